@@ -1,0 +1,1 @@
+"""kgrec: recommend metadata values and ontology terms from a knowledge graph."""

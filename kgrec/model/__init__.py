@@ -1,0 +1,1 @@
+"""Frozen dataclasses, identifiers and errors that every layer shares."""

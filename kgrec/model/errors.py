@@ -1,0 +1,68 @@
+"""The errors that kgrec raises on purpose. Their codes are stable, and only the edges present them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from os import PathLike
+from typing import ClassVar, Self
+
+
+class KgrecError(Exception):
+    code: ClassVar[str] = "ERROR"
+
+
+class InvalidInput(KgrecError):
+    code = "INVALID_INPUT"
+
+
+class InvalidFile(InvalidInput):
+    code = "INVALID_FILE"
+
+    @classmethod
+    def at(cls, file: str | PathLike[str], line: int | None, cause: str) -> Self:
+        return cls(f"{file}, line {line}: {cause}" if line else f"{file}: {cause}")
+
+
+class NotFound(KgrecError):
+    code = "NOT_FOUND"
+
+    @classmethod
+    def among(cls, kind: str, name: str, known: Iterable[str]) -> Self:
+        """An error that points to the nearest valid name.
+
+        >>> str(NotFound.among("field", "tisue", ["disease", "tissue"]))
+        "There is no field 'tisue'. Did you mean 'tissue'?"
+        """
+        names = {other.casefold(): other for other in known}
+        if nearest := get_close_matches(name[:200].casefold(), names, n=1):
+            hint = f"Did you mean {names[nearest[0]]!r}?"
+        elif names:
+            hint = f"Choose from: {', '.join(list(names.values())[:20])}{', …' * (len(names) > 20)}."
+        else:
+            hint = "There are none yet."
+        return cls(f"There is no {kind} {name[:200]!r}. {hint}")
+
+
+class Conflict(KgrecError):
+    """The write would overwrite something that its author has not seen."""
+
+    code = "CONFLICT"
+
+
+class LimitExceeded(KgrecError):
+    code = "LIMIT_EXCEEDED"
+
+
+class Unavailable(KgrecError):
+    """Something outside kgrec, such as a download or a model, can't be had."""
+
+    code = "UNAVAILABLE"
+
+
+class StoreError(KgrecError):
+    """The store can't be opened, read or written."""
+
+    code = "STORE_ERROR"
+
+
+class StoreInUse(StoreError):
+    code = "STORE_IN_USE"

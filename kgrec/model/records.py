@@ -1,0 +1,96 @@
+"""Templates and records."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kgrec.model.errors import NotFound
+
+
+class Option(NamedTuple):
+    """One entry of a field's list of values: a text, and the term that it stands for if any."""
+
+    value: str
+    term: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """What a field may hold: a term of any of the ontologies or branches, or one of the options."""
+
+    ontologies: tuple[str, ...] = ()
+    under: tuple[str, ...] = ()
+    options: tuple[Option, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.ontologies or self.under or self.options)
+
+
+@dataclass(frozen=True, slots=True)
+class Constraints:
+    """Limits on a field's values. `datatype` is the local name of an XML Schema type, such as `decimal`."""
+
+    required: bool = False
+    datatype: str | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    min_length: int | None = None
+    max_length: int | None = None
+    max_count: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """`separator` splits a table's cell into several values; `recommended` turns recommendations on."""
+
+    name: str
+    binding: Binding = Binding()
+    constraints: Constraints = Constraints()
+    multiple: bool = False
+    separator: str | None = None
+    recommended: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    name: str
+    fields: tuple[Field, ...] = ()
+
+    def field(self, name: str) -> Field:
+        for field in self.fields:
+            if field.name == name:
+                return field
+        raise NotFound.among("field", name, (field.name for field in self.fields))
+
+
+class FieldValue(NamedTuple):
+    """A value as it was typed, a term's ID, or both.
+
+    `position` counts from 0 within each repeat that encloses the value, outermost first. Values of one
+    repeated element are paired by it.
+    """
+
+    field: str
+    value: str = ""
+    term: str | None = None
+    position: tuple[int, ...] = ()
+
+
+class Row(NamedTuple):
+    """A record as a file gives it, with the line that it starts on."""
+
+    id: str | None
+    study: str | None
+    values: tuple[FieldValue, ...]
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A stored record. The `term` of each value is the IRI that the value is linked to."""
+
+    template: str
+    id: str
+    iri: str
+    revision: int
+    study: str | None
+    values: tuple[FieldValue, ...]

@@ -1,0 +1,1 @@
+"""Given the fields filled so far, what belongs in this one?"""

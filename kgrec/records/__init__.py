@@ -1,0 +1,1 @@
+"""Templates, records and the links from their values to terms."""

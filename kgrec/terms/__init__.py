@@ -1,0 +1,1 @@
+"""Ontologies and their terms: lookup, hierarchy, search and similarity."""

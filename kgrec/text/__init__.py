@@ -1,0 +1,1 @@
+"""Working with text, without knowing about terms or records."""
