@@ -3,15 +3,13 @@
 import re
 import unicodedata
 
-_GREEK = zip(
-    "αβγδεζηθικλμνξοπρστυφχψω",
+_GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau "
-    "upsilon phi chi psi omega".split(),
-    strict=True,
+    "upsilon phi chi psi omega"
 )
+_GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _GREEK_NAMES.split(), strict=True))
 _PLAIN = str.maketrans(
-    {letter: f" {name} " for letter, name in _GREEK}
-    | dict.fromkeys("‐‑‒–—―−", "-")
+    dict.fromkeys("‐‑‒–—―−", "-")
     | dict.fromkeys(map(chr, range(0x300, 0x370)), "")  # Accents, once decomposed.
     | dict.fromkeys("\u00ad\u200b\ufeff", "")
     | {"\u0338": " ≠ ", "’": "'", "ø": "o", "ł": "l", "æ": "ae", "œ": "oe"}
@@ -23,7 +21,7 @@ _WORD = re.compile(
     | [+<>%]                                  # HER2+ is not HER2.
     | (?<![\s-])-(?![\w-]) | -$               # A minus that joins nothing is a sign: HER2-, -/-.
     | (?<![\w)%-])-(?=[0-9])                  # So is one that starts a number.
-    | [^\x00-\xbf\u2000-\u206f\u2122\u3000-\u3003\s]+  # Other scripts and symbols.
+    | [α-ω] | [^\x00-\xbfα-ω\u2000-\u206f\u3000-\u3003\s]+  # Other scripts and symbols.
     """,
     re.VERBOSE,
 )
@@ -36,9 +34,14 @@ def words(text: str) -> list[str]:
     >>> words("Ménière's TGF-β1, HER2- (1.5 mg)")
     ['meniere', 'tgf', 'beta', '1', 'her', '2', '-', '1.5', 'mg']
     """
-    if not text.isascii():
-        text = unicodedata.normalize("NFKD", text.replace("™", "")).casefold().translate(_PLAIN)
-    text = text.strip().lower()
+    if text.isascii():
+        return _split(text.lower())
+    plain = unicodedata.normalize("NFKD", text.replace("™", "")).casefold().translate(_PLAIN)
+    return [_GREEK.get(word, word) for word in _split(plain)]
+
+
+def _split(text: str) -> list[str]:
+    text = text.strip()
     return _WORD.findall(_POSSESSIVE.sub("", text) if "'" in text else text)
 
 
