@@ -1,0 +1,132 @@
+"""An OBO file as the triples of its OWL release, by the mapping of OBO 1.4."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from kgrec.formats.ontology.faults import Faults
+from kgrec.formats.ontology.obo_header import Header, read_header
+from kgrec.formats.ontology.obo_tags import Tags
+from kgrec.formats.ontology.owl import CLASS, OBO, REPLACED_BY, TRUE, TYPE, Writer, oio, owl
+from kgrec.formats.ontology.stanzas import Stanza, plain, stanzas
+from kgrec.model.ntriples import text
+
+_TYPES = {"Term": CLASS, "Typedef": owl("ObjectProperty"), "Instance": owl("NamedIndividual")}
+_ID, _NAMESPACE = oio("id"), oio("hasOBONamespace")
+_CUT_SHORT = "the file ends in the middle of a line, so it seems to be cut short."
+_LONGEST_TYPED_FILE = 1000  # lines. A longer file comes from a program, and those end the last line.
+
+
+def convert_obo(source: Path, target: Path, faults: Faults) -> dict[str, str]:
+    header = read_header(source, faults)
+    with target.open("w", encoding="utf-8", newline="") as file:
+        writer = Writer(file)
+        converter = _Converter(header, writer, faults)
+        for stanza in stanzas(source, f"Reading {source.name}"):
+            converter.add(stanza)
+            writer.flush()
+        converter.finish(stanza)
+        writer.flush()
+    return header.prefixes
+
+
+class _Converter:
+    def __init__(self, header: Header, writer: Writer, faults: Faults) -> None:
+        self._header, self._writer, self._faults = header, writer, faults
+        self._tags = Tags(header, writer, faults)
+        self._declared: set[str] = set()
+
+    def add(self, stanza: Stanza) -> None:
+        self._faults.line = stanza.line
+        if not stanza.kind:
+            self._ontology(stanza)
+        elif stanza.kind in _TYPES:
+            self._entity(stanza)
+        else:
+            self._faults.add(f"[{stanza.kind[:50]}] is no kind of stanza, and was left out.")
+
+    def finish(self, last: Stanza) -> None:
+        faults = self._faults
+        if not self._declared:
+            faults.line = None
+            raise faults.error(
+                "it has no [Term] stanza, so it is no OBO ontology. Imports are never fetched."
+            )
+        faults.line = last.line + last.body.count("\n")
+        if not last.body.endswith("\n") and (
+            self._tags.malformed_line == faults.line
+            or (faults.line > _LONGEST_TYPED_FILE and self._lacks_own_terms())
+        ):
+            raise faults.error(_CUT_SHORT)
+        for merged, term in self._tags.merged:
+            if merged not in self._declared:
+                self._writer.add(merged, TYPE, CLASS)
+                self._writer.add(merged, owl("deprecated"), TRUE)
+                self._writer.add(merged, REPLACED_BY, term)
+                self._writer.add(merged, f"<{OBO}IAO_0000231>", f"<{OBO}IAO_0000227>")  # "terms merged"
+
+    def _lacks_own_terms(self) -> bool:
+        namespaces = {node.rpartition("_")[0] for node in self._declared}
+        return any(node.rpartition("_")[0] in namespaces for node in self._tags.targets - self._declared)
+
+    def _ontology(self, stanza: Stanza) -> None:
+        subject = f"<{self._header.iri}>"
+        self._writer.add(subject, TYPE, owl("Ontology"))
+        if self._header.version_iri:
+            self._writer.add(subject, owl("versionIRI"), f"<{self._header.version_iri}>")
+        self._apply(self._tags.handlers[""], subject, self._clauses(stanza))
+
+    def _entity(self, stanza: Stanza) -> None:
+        header, add = self._header, self._writer.add
+        clauses = self._clauses(stanza)
+        identifier = self._identifier(stanza, clauses)
+        subject, kind = header.ids[identifier], _TYPES[stanza.kind]
+        if stanza.kind == "Typedef":
+            subject = header.relation(identifier)
+            if identifier in header.relations:
+                add(subject, oio("shorthand"), text(identifier))
+            if identifier in header.metadata_tags:
+                kind = owl("AnnotationProperty")
+        add(subject, TYPE, kind)
+        add(subject, _ID, text(identifier))
+        if header.default_namespace and not any(tag == "namespace" for _, tag, _ in clauses):
+            add(subject, _NAMESPACE, text(header.default_namespace))
+        self._declared.add(subject)
+        self._apply(self._tags.handlers[stanza.kind], subject, clauses)
+
+    def _clauses(self, stanza: Stanza) -> list[tuple[int, str, str]]:
+        """Each line's number, tag and value."""
+        clauses = []
+        for number, line in enumerate(stanza.body.split("\n"), stanza.line):
+            tag, colon, value = line.partition(":")
+            if not (tag := tag.strip()) or tag[0] in "!#":
+                continue
+            if not colon or " " in tag:
+                self._faults.line = number
+                self._tags.malformed(f"{line[:80]!r} is not of the form 'tag: value', and was left out.")
+            elif value := value.strip():
+                clauses.append((number, tag, value))
+        return clauses
+
+    def _identifier(self, stanza: Stanza, clauses: list[tuple[int, str, str]]) -> str:
+        found = [(number, plain(value)[0]) for number, tag, value in clauses if tag == "id"]
+        if not found or not found[0][1]:
+            self._faults.line = stanza.line
+            raise self._faults.error(f"this [{stanza.kind}] has no id.")
+        for self._faults.line, identifier in found:
+            if identifier != found[0][1]:
+                raise self._faults.error("this is a second id in one stanza. Is a [Term] line missing?")
+        return found[0][1]
+
+    def _apply(
+        self,
+        handlers: dict[str, Callable[[str, str], None]],
+        subject: str,
+        clauses: list[tuple[int, str, str]],
+    ) -> None:
+        faults = self._faults
+        for faults.line, tag, value in clauses:
+            if handler := handlers.get(tag):
+                handler(subject, value)
+            else:
+                self._tags.other(tag, subject, value)
+        self._tags.end_stanza(subject)

@@ -1,0 +1,84 @@
+"""What must be known of an OBO file before its first term: the header, and the typedefs at its end."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kgrec.formats.download import default_name
+from kgrec.formats.ontology.faults import Faults
+from kgrec.formats.ontology.identifiers import URL, Identifiers, mend
+from kgrec.formats.ontology.owl import OBO
+from kgrec.formats.ontology.stanzas import Stanza, plain, quoted, stanzas
+
+_PART_OF = "BFO:0000050"
+
+
+@dataclass
+class Header:
+    """`relations` holds the typedefs that take the IRI of a cross-reference: part_of's is BFO:0000050."""
+
+    iri: str
+    version_iri: str | None
+    prefixes: dict[str, str]
+    ids: Identifiers
+    default_namespace: str | None
+    synonym_scopes: dict[str, str]
+    relations: dict[str, str] = field(default_factory=dict)
+    metadata_tags: set[str] = field(default_factory=set)
+    class_level: set[str] = field(default_factory=set)
+
+    def relation(self, identifier: str) -> str:
+        return self.ids[self.relations.get(identifier, identifier)]
+
+
+def read_header(source: Path, faults: Faults) -> Header:
+    remaining = stanzas(source)
+    header = _header(_values(next(remaining)), default_name(str(source)), faults)
+    for stanza in remaining:
+        if stanza.kind == "Typedef":
+            _add_typedef(header, _values(stanza))
+    return header
+
+
+def _values(stanza: Stanza) -> defaultdict[str, list[str]]:
+    values = defaultdict(list)
+    for line in stanza.body.split("\n"):
+        tag, _, rest = line.partition(":")
+        if value := plain(rest.strip())[0].strip():
+            values[tag.strip()].append(value)
+    return values
+
+
+def _header(values: defaultdict[str, list[str]], file_name: str, faults: Faults) -> Header:
+    name = next(iter(values["ontology"]), file_name)
+    short = re.sub(r"\.(obo|owl)$", "", name)
+    base = (URL.match(short) and mend(short)) or mend(OBO + short.replace("#", "%23")) or f"{OBO}unnamed"
+    iri = (URL.match(name) and mend(name)) or f"{base}.owl"
+    version_iri = None
+    for version in values["data-version"]:
+        version_iri = mend(
+            version if URL.match(version) else f"{base}/{version}/{base.rpartition('/')[2]}.owl"
+        )
+    prefixes = {}
+    for prefix, *rest in map(str.split, values["idspace"]):
+        if rest and (namespace := mend(rest[0])):
+            prefixes[prefix] = namespace
+        else:
+            faults.add(f"the idspace {prefix[:200]!r} has no valid IRI, and was ignored.")
+    scopes = {parts[0]: parts[2].strip() for parts in map(quoted, values["synonymtypedef"]) if parts}
+    ids = Identifiers(base.partition("#")[0] + "#", prefixes, faults)
+    return Header(iri, version_iri, prefixes, ids, next(iter(values["default-namespace"]), None), scopes)
+
+
+def _add_typedef(header: Header, values: defaultdict[str, list[str]]) -> None:
+    for identifier in values["id"]:
+        xrefs = [xref.split()[0] for xref in values["xref"] if ":" in xref.split()[0]]
+        if identifier == "part_of":  # Under any other IRI it would no longer be known for what it is.
+            xrefs = [xref for xref in xrefs if xref == _PART_OF]
+        if xrefs and ":" not in identifier:
+            header.relations[identifier] = min(xrefs, key=lambda xref: not xref.startswith(("BFO:", "RO:")))
+        if "true" in values["is_metadata_tag"]:
+            header.metadata_tags.add(identifier)
+        if "true" in values["is_class_level"]:
+            header.class_level.add(identifier)
