@@ -1,0 +1,128 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from kgrec.formats.records.source import Source
+from kgrec.formats.records.table import SAMPLE_ROWS, Line, Table, find_table, is_comment
+from kgrec.model.errors import InvalidInput
+from kgrec.model.limits import MAX_VALUE
+
+_NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+_NO_DELIMITER = "\x1f"  # The csv module needs one even for a single column.
+_EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]', re.IGNORECASE)
+# A quote that opens a tab-separated cell, and the rest of the cell if a quote closes it properly.
+_OPENED = re.compile(r'"(?<![^\t\r\n]")((?:[^"]++|"")*+"(?![^\t\r\n]))?')
+
+
+def read(source: Source) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_VALUE))
+    hint = _EXCEL_HINT.match(source.start)
+    delimiter = _given(source.options.delimiter) or (hint[1] if hint else _guess(source))
+    lines = islice(grid(source, delimiter), 1 if hint else 0, None)
+    return find_table(source, lines, delimiter=None if delimiter == _NO_DELIMITER else delimiter)
+
+
+def grid(source: Source, delimiter: str) -> Iterator[Line]:
+    quoting = csv.QUOTE_MINIMAL if _is_quoted(source, delimiter) else csv.QUOTE_NONE
+    reader = csv.reader(
+        source.lines(),
+        delimiter=delimiter,
+        quoting=quoting,
+        strict=True,
+        skipinitialspace=delimiter != "\t" and _is_spaced(source.start, delimiter),
+    )
+    start = 1
+    try:
+        for cells in reader:
+            if reader.line_num > start:
+                _check_swallowed(source, start, reader.line_num, cells, delimiter)
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            cause = f"a cell is over the limit of {MAX_VALUE:,} characters, or a quote is never closed."
+        elif "end of data" in str(error):
+            cause = "a quote that opens a cell is never closed."
+        else:
+            cause = "a quoted cell is not closed, or has more text after its closing quote."
+        raise source.error(start, f"{cause} If quotes are part of the text, give --quotes text.") from None
+
+
+def _given(delimiter: str | None) -> str | None:
+    if delimiter is not None:
+        delimiter = _NAMED.get(delimiter.lower(), delimiter)
+        if len(delimiter) != 1 or delimiter in '"\r\n':
+            raise InvalidInput(f"--delimiter must be one character or 'tab', not {delimiter[:20]!r}.")
+    return delimiter
+
+
+def _guess(source: Source) -> str:
+    """The delimiter that splits the most rows alike, and of those the one that gives the most columns."""
+    skipped = max((source.options.header_row or 1) - 1, 0)
+    text = io.StringIO(source.start[: 1 << 20], newline="")
+    sample = list(islice(text, min(skipped, 1 << 20), min(skipped, 1 << 20) + SAMPLE_ROWS))
+    is_csv = source.name.suffix.lower() == ".csv"
+    fits = {}
+    for delimiter in "\t,;|":
+        widths = _widths(sample, delimiter)
+        split = Counter(width for width in widths if width > 1)
+        if not split:
+            continue
+        # An unsplit first row is a title only where the delimiter is to be expected and holds below it.
+        expected = delimiter == "\t" or (is_csv and not source.options.header_row)
+        [(width, count)] = split.most_common(1)
+        if widths[0] > 1 or (expected and len(split) <= 2 and min(widths[-max(count, 2) :]) > 1):
+            if delimiter == "\t" and (not is_csv or 2 * split.total() > len(widths)):
+                return delimiter
+            fits[delimiter] = (count / len(widths), width)
+    best = [delimiter for delimiter in fits if fits[delimiter] == max(fits.values())]
+    if len(best) > 1:
+        raise source.error(None, f"both {best[0]!r} and {best[1]!r} could separate cells. Give --delimiter.")
+    return best[0] if best else _NO_DELIMITER if is_csv else "\t"
+
+
+def _widths(lines: Iterable[str], delimiter: str) -> list[int]:
+    widths = []
+    with suppress(csv.Error):  # Reading the table reports it, with its line.
+        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t"):
+            if any(map(str.strip, cells)) and not is_comment(cells):
+                widths.append(len(cells))
+    return widths
+
+
+def _is_spaced(text: str, delimiter: str) -> bool:
+    """Whether the file is typed as `a, b, c`, so that the space belongs to the delimiter."""
+    lines = [line for line in text[: 1 << 16].splitlines() if delimiter in line and line[0] != "#"][:2]
+    return bool(lines) and not any(re.search(f"{re.escape(delimiter)}[^ ]", line) for line in lines)
+
+
+def _is_quoted(source: Source, delimiter: str) -> bool:
+    """Tab-separated files come both ways: they are quoted unless most opening quotes say otherwise."""
+    if (quotes := source.options.quotes) is not None:
+        if quotes not in ("csv", "text"):
+            raise InvalidInput(f"--quotes must be 'csv' or 'text', not {quotes[:20]!r}.")
+        return quotes == "csv"
+    if delimiter != "\t":
+        return True
+    closed = Counter(bool(cell[1]) for cell in islice(_OPENED.finditer(source.start), 10_000))
+    return closed[True] > closed[False] or not closed
+
+
+def _check_swallowed(source: Source, first: int, last: int, cells: list[str], delimiter: str) -> None:
+    """Two stray quotes in one column make the rows between them look like one cell."""
+    inside = sum(cell.count(delimiter) for cell in cells if "\n" in cell or "\r" in cell)
+    if source.options.quotes is None and inside >= max(len(cells) - 1, 1) * (last - first):
+        cause = (
+            f"a quoted cell runs on to line {last} and seems to hold whole rows. Give --quotes csv if it is "
+            "one cell, or --quotes text if the quotes are part of the text."
+        )
+        if delimiter == "\t":
+            raise source.error(first, cause)
+        if not any("whole rows" in warning for warning in source.warnings):
+            source.warn(first, cause)
