@@ -24,16 +24,15 @@ def read(source: Source) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_VALUE))
     hint = _EXCEL_HINT.match(source.start)
     delimiter = _given(source.options.delimiter) or (hint[1] if hint else _guess(source))
-    lines = islice(grid(source, delimiter), 1 if hint else 0, None)
+    lines = islice(_grid(source, delimiter), 1 if hint else 0, None)
     return find_table(source, lines, delimiter=None if delimiter == _NO_DELIMITER else delimiter)
 
 
-def grid(source: Source, delimiter: str) -> Iterator[Line]:
-    quoting = csv.QUOTE_MINIMAL if _is_quoted(source, delimiter) else csv.QUOTE_NONE
+def _grid(source: Source, delimiter: str) -> Iterator[Line]:
     reader = csv.reader(
         source.lines(),
         delimiter=delimiter,
-        quoting=quoting,
+        quoting=csv.QUOTE_MINIMAL if _is_quoted(source, delimiter) else csv.QUOTE_NONE,
         strict=True,
         skipinitialspace=delimiter != "\t" and _is_spaced(source.start, delimiter),
     )

@@ -1,13 +1,15 @@
 """What reading a file gives: its fields, rows and warnings."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
-from kgrec.model.errors import InvalidFile
+from kgrec.formats.records.options import ReadOptions
+from kgrec.model.errors import InvalidFile, NotFound
 from kgrec.model.limits import MAX_FIELDS, MAX_SHORT_TEXT
-from kgrec.model.records import Row
+from kgrec.model.records import FieldValue, Row
 
 _INVISIBLE = str.maketrans("", "", "\ufeff\u200b")
 
@@ -43,6 +45,9 @@ class FieldNames(dict[str, str]):
         self._path = path
         self._folded: dict[str, str] = {}
 
+    def add(self, written: str) -> None:
+        self.__getitem__(written)
+
     def __missing__(self, written: str) -> str:
         name = tidy(written) or "unnamed"
         if len(name) > MAX_SHORT_TEXT:
@@ -54,3 +59,39 @@ class FieldNames(dict[str, str]):
             self.fields.append(name)
         self[written] = field = self._folded.setdefault(name.casefold(), name)
         return field
+
+
+class Keys:
+    """Makes the rows of a format without columns, in which --id-column and --study-column name fields."""
+
+    def __init__(self, path: Path, options: ReadOptions, names: FieldNames) -> None:
+        self._path, self._names = path, names
+        self._id = tidy(options.id_column or "").casefold()
+        self._study = tidy(options.study_column or "").casefold()
+        self._unseen = {
+            tidy(name).casefold(): name for name in (options.id_column, options.study_column) if name
+        }
+        self._folded = lru_cache(maxsize=MAX_FIELDS)(lambda name: tidy(name).casefold() or "unnamed")
+
+    def row(self, id: str | None, study: str | None, values: Iterable[FieldValue], line: int | None) -> Row:
+        """`id` and `study` are the format's own. Empty values name a field and are left out."""
+        kept = []
+        found: dict[str, str] = {}
+        for value in values:
+            name, text = self._folded(value.field), value.value.strip()
+            if name in (self._id, self._study):
+                self._unseen.pop(name, None)
+                if text and found.setdefault(name, text) != text:
+                    cause = f"{value.field!r} has several values, and a record has one ID and one study."
+                    raise InvalidFile.at(self._path, line, cause)
+            else:
+                field = self._names[value.field]
+                if text or value.term:
+                    kept.append(FieldValue(field, value.value if text else "", value.term, value.position))
+        id, study = found.get(self._id, id) or "", found.get(self._study, study) or ""
+        return Row(id.strip() or None, study.strip() or None, tuple(kept), line)
+
+    def check_seen(self) -> None:
+        """To call after the last row: a field that no record has is a mistake in the option."""
+        for name in self._unseen.values():
+            raise InvalidFile.at(self._path, None, str(NotFound.among("field", name, self._names.fields)))

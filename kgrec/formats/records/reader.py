@@ -1,14 +1,84 @@
 """Tells a file's format from its content, and hands it to that format's module."""
 
-from kgrec.formats.records import delimited, wide
+from collections.abc import Callable
+from dataclasses import replace
+
+from kgrec.formats.records import biosample, delimited, geo, jsonl, long, sdrf, wide
 from kgrec.formats.records.file import RecordFile
 from kgrec.formats.records.source import Source
 from kgrec.formats.records.table import Table
+from kgrec.model.errors import InvalidInput, NotFound
+
+_DOCUMENTS: dict[str, Callable[[Source], RecordFile]] = {
+    "biosample-xml": biosample.read,
+    "soft": geo.read_soft,
+    "series-matrix": geo.read_series_matrix,
+    "json": jsonl.read,
+    "cedar": jsonl.read,
+}
+_TABLES: dict[str, Callable[[Table], RecordFile]] = {
+    "table": wide.read,
+    "long": long.read,
+    "sdrf": sdrf.read,
+    "isatab": sdrf.read,
+    "biosample-sheet": wide.read_biosample_sheet,
+}
+_ZIP = b"PK\x03\x04"
+_REFUSED = {
+    b"\xd0\xcf\x11\xe0": "this is an old .xls or an encrypted workbook. Save it as plain .xlsx or CSV.",
+    b"%PDF-": "this is a PDF. Give the table as .xlsx or CSV.",
+}
 
 
 def open_table(source: Source) -> Table:
+    if source.head.startswith(_ZIP):
+        from kgrec.formats.records import xlsx  # openpyxl is slow to import.
+
+        return xlsx.read(source)
+    if not source.options.format and (format := _document_format(source)):
+        raise source.error(None, f"this is {format}, not a table. If it is a table, give --format table.")
     return delimited.read(source)
 
 
 def open_records(source: Source) -> RecordFile:
-    return wide.read(open_table(source))
+    options = source.options
+    format = options.format or _document_format(source)
+    if format and format not in _TABLES | _DOCUMENTS:
+        raise InvalidInput(str(NotFound.among("--format", format, _TABLES | _DOCUMENTS)))
+    if format in _DOCUMENTS:
+        file = _DOCUMENTS[format](source)
+    else:
+        table = open_table(source)
+        file = _TABLES[format or _table_format(table)](table)
+    if options.study:
+        return replace(file, rows=(row._replace(study=options.study) for row in file.rows))
+    return file
+
+
+def _document_format(source: Source) -> str | None:
+    if source.head.startswith(_ZIP):
+        return None
+    for magic, cause in _REFUSED.items():
+        if source.head.startswith(magic):
+            raise source.error(None, cause)
+    suffix, start = source.name.suffix.lower(), source.start[:100_000].lstrip()
+    if suffix in (".json", ".jsonl", ".ndjson", ".jsonld") or jsonl.JSON.match(start):
+        return "json"
+    if suffix == ".xml" or start.startswith(("<?xml", "<BioSample", "<!", "<html")):
+        return "biosample-xml"
+    if geo.SOFT.match(start):
+        return "soft"
+    if geo.SERIES_MATRIX.match(start):
+        return "series-matrix"
+    if start.startswith(("ONTOLOGY SOURCE REFERENCE", "MAGE-TAB Version")):
+        cause = "this file describes an investigation. Its samples are in the s_*.txt or SDRF file beside it."
+        raise source.error(None, cause)
+    return None
+
+
+def _table_format(table: Table) -> str:
+    if long.is_long(table):
+        return "long"
+    if sdrf.is_sdrf(table):
+        return "sdrf"
+    return "biosample-sheet" if wide.is_biosample_sheet(table) else "table"

@@ -57,7 +57,7 @@ class Source:
         return self.stack.enter_context(io.BufferedReader(_Content(self, stream), 1 << 16))
 
     @cached_property
-    def head(self) -> "bytearray":
+    def head(self) -> bytearray:
         """The first bytes, ending on a whole character."""
         stream = self.bytes()
         head = bytearray(stream.read(HEAD_BYTES))
@@ -93,6 +93,8 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """The lines, with their endings as written."""
+        if not self.start:
+            return
         stream = self.stack.enter_context(io.TextIOWrapper(self.bytes(), self.encoding, newline=""))
         number = 1
         try:

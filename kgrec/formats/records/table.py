@@ -84,6 +84,13 @@ def is_comment(cells: list[str]) -> bool:
     return _filled(cells) == 1 or cells[1].startswith(" ") or cells[0].startswith("##")
 
 
+def _is_remark(cells: list[str], width: int) -> bool:
+    """Below the header, `#12` may be an ID: only a row that is no row of the table is a comment."""
+    if len(cells) == width:
+        return cells[0].startswith("# ") and _filled(cells) == 1
+    return is_comment(cells)
+
+
 def _filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
@@ -117,10 +124,10 @@ def _body(source: "Source", header: list[str], lines: Iterable[Line]) -> Iterato
 
     for line in lines:
         number, cells = line
+        if cells[0][:1] == "#" and width > 1 and _is_remark(cells, width):
+            note("skipped a comment", number)
+            continue
         if len(cells) != width:
-            if is_comment(cells) and (len(cells) < width or cells[0].startswith("# ")):
-                note("skipped a comment", number)
-                continue
             if any(map(str.strip, cells[width:])):
                 cause = (
                     f"the row has {len(cells)} cells but the header has {width}. Put a cell that holds the "

@@ -1,0 +1,155 @@
+"""SDRF (MAGE-TAB and proteomics) and ISA-Tab tables, which share one grammar of columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kgrec.formats.records.file import FieldNames, RecordFile, qualified
+from kgrec.formats.records.source import Source
+from kgrec.formats.records.table import Table
+from kgrec.model.identifiers import digest
+from kgrec.model.records import FieldValue, Row
+
+_BRACKETED = re.compile(
+    r"(characteristics?|comment|factor ?value|parameter ?value) ?\[([^\]]+)\]( ?\(.*\))?", re.I
+)
+_UNIT = re.compile(r"unit( ?\[.*\])?", re.I)
+_PAIR = re.compile(r"\s*([A-Za-z]{2})\s*=(.*)", re.S)
+_FORMAT_WORDS = re.compile(r"^s_|[._-]?(sdrf|isatab)\b|^sdrf[._-]", re.I)
+# Spreadsheets strip the zeros from bare accessions. These ontologies number their terms with seven digits.
+_SEVEN_DIGITS = {
+    "BTO",
+    "CL",
+    "EFO",
+    "GO",
+    "HP",
+    "MONDO",
+    "MP",
+    "MS",
+    "OBI",
+    "PATO",
+    "PO",
+    "SO",
+    "UBERON",
+    "UO",
+}
+_RESERVED = ("not available", "not applicable")
+_TAXONOMIES = {"NEWT", "NCBITAXON", "NCBI TAXONOMY", "NCBITAX"}
+
+
+@dataclass
+class _Column:
+    """A column of values, with the columns after it that give their term."""
+
+    field: str
+    at: int
+    ontology_at: int | None = None
+    accession_at: int | None = None
+
+
+def is_sdrf(table: Table) -> bool:
+    return table.find("source name", "sample name") is not None and (
+        table.find("protocol ref") is not None or any(map(_BRACKETED.fullmatch, table.names))
+    )
+
+
+def read(table: Table) -> RecordFile:
+    """A sample has a row for each of its assays or files. They merge, keeping each value once."""
+    source, options = table.source, table.source.options
+    id_at = table.chosen(options.id_column, "sample name", "source name")
+    if id_at is None:
+        raise source.error(table.header_line, "there is no 'source name' column. Give --id-column.")
+    study_at = table.chosen(options.study_column, "comment[proteomexchange accession number]")
+    names = FieldNames(source.path)
+    columns = _columns(table, names, (id_at, study_at))
+    value = lru_cache(maxsize=100_000)(_value)
+
+    def rows() -> Iterator[Row]:
+        samples: dict[tuple[str, str], tuple[int, dict[FieldValue, None]]] = {}
+        file_study = None
+        for line, cells in table.rows:
+            if not (id := cells[id_at].strip()):
+                raise source.error(
+                    line, f"the row has no {table.names[id_at]!r}, so it belongs to no sample."
+                )
+            study = options.study or ("" if study_at is None else cells[study_at].strip())
+            if not study or study.lower() in _RESERVED:
+                study = file_study = file_study or _file_study(source)
+            _, values = samples.setdefault((study, id), (line, {}))
+            for column in columns:
+                ontology = "" if column.ontology_at is None else cells[column.ontology_at]
+                accession = "" if column.accession_at is None else cells[column.accession_at]
+                if found := value(column.field, cells[column.at], ontology, accession):
+                    values[found] = None
+                    names.add(found.field)
+        for (study, id), (line, values) in samples.items():
+            linked = {(found.field, found.value) for found in values if found.term}
+            kept = (found for found in values if found.term or (found.field, found.value) not in linked)
+            yield Row(qualified(study, id), study, tuple(kept), line)
+
+    return RecordFile(names.fields, rows(), source.warnings)
+
+
+def _columns(table: Table, names: FieldNames, keys: tuple[int | None, ...]) -> list[_Column]:
+    columns: list[_Column] = []
+    for at, name in enumerate(table.names):
+        if at in keys:
+            continue
+        if columns and name.casefold() == "term source ref":
+            columns[-1].ontology_at = at
+        elif columns and name.casefold() == "term accession number":
+            columns[-1].accession_at = at
+        elif columns and _UNIT.fullmatch(name):
+            columns.append(_Column(names[f"{columns[-1].field} unit"], at))
+        elif name:
+            columns.append(_Column(names[found[2] if (found := _BRACKETED.fullmatch(name)) else name], at))
+        else:
+            columns.append(_Column(f"column {at + 1}", at))  # Becomes a field only if it holds something.
+    return columns
+
+
+def _value(field: str, text: str, ontology: str, accession: str) -> FieldValue | None:
+    """A cell's value. One that says more than a term's name and accession keeps its whole text.
+
+    >>> _value("label", "AC=MS:1002038;NT=label free sample", "", "")[1:3]
+    ('label free sample', 'MS:1002038')
+    """
+    matches = [_PAIR.fullmatch(part) for part in text.split(";") if part.strip()]
+    pairs = {pair[1].upper(): pair[2].strip() for pair in matches if pair}
+    if all(matches) and pairs.keys() & {"NT", "AC"}:
+        accession = pairs.get("AC", accession)
+        if pairs.keys() <= {"NT", "AC"} and len(pairs) == len(matches):
+            text = pairs.get("NT", "")
+    term = _term(ontology.strip(), accession.strip())
+    if not term and not text.strip():
+        text = accession
+    return FieldValue(field, text if text.strip() else "", term) if term or text.strip() else None
+
+
+def _term(ontology: str, accession: str) -> str | None:
+    """
+    >>> _term("PATO", "384"), _term("NEWT", "10116"), _term("EFO", "EFO_0000001")
+    ('PATO:0000384', 'NCBITaxon:10116', 'EFO:0000001')
+    """
+    if re.fullmatch(r"[A-Za-z][\w.-]*:\S+", accession):
+        return accession
+    if re.fullmatch(r"[A-Za-z]+_\w+", accession):
+        return accession.replace("_", ":", 1)
+    if ontology.upper() in _TAXONOMIES:
+        ontology = "NCBITaxon"
+    elif ontology.upper() in _SEVEN_DIGITS:
+        accession = accession and accession.zfill(7)
+    curie = f"{ontology}:{accession}"
+    return curie if re.fullmatch(r"[A-Za-z][\w.-]*:[A-Za-z]*[0-9][\w.]*", curie) else None
+
+
+def _file_study(source: Source) -> str:
+    """These formats name the study in the file's name alone."""
+    name = source.name.stem if source.name.suffix.lower() != ".sdrf" else source.name.name
+    study = _FORMAT_WORDS.sub("", name).strip(" ._-")
+    if study.lower() in ("", "study", "sample", "samples", "study_samples"):
+        # Two such files would overwrite each other's `Sample 1`.
+        study = f"study-{digest(source.head)[:8]}"
+        source.warn(None, f"its name gives no study, so {study!r} is made from its content. Give --study.")
+    return study
