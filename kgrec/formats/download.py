@@ -56,11 +56,11 @@ def local_copy(source: str) -> Iterator[Path]:
 def _urls(source: str) -> list[str]:
     if _URL.match(source):
         return [source]
+    if os.path.exists(source):  # noqa: PTH110
+        raise InvalidFile.at(source, None, "this is a folder or a pipe, not a file.")
     if _OBO_ID.fullmatch(source):
         base = (os.environ.get("KGREC_OBO_URL") or OBO_URL).rstrip("/")
         return [f"{base}/{source.lower()}.{suffix}" for suffix in ("obo", "owl")]
-    if os.path.exists(source):  # noqa: PTH110
-        raise InvalidFile.at(source, None, "this is a folder or a pipe, not a file.")
     raise InvalidFile.at(source, None, "no such file.")
 
 

@@ -17,13 +17,13 @@ class Faults:
         self.further = 0
 
     def add(self, cause: str) -> None:
-        warning = str(self.error(cause))
-        if warning in self.first:
-            return
-        if len(self.first) < MAX_WARNINGS:
-            self.first.append(warning)
-        else:
-            self.further += 1
+        self.extend([str(self.error(cause))])
+
+    def extend(self, warnings: list[str], further: int = 0) -> None:
+        new = [warning for warning in warnings if warning not in self.first]
+        room = MAX_WARNINGS - len(self.first)
+        self.first += new[:room]
+        self.further += len(new[room:]) + further
 
     def error(self, cause: str) -> InvalidFile:
         return InvalidFile.at(self.source, self.line, cause)

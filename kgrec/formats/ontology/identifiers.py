@@ -7,21 +7,13 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 
 from kgrec.formats.ontology.faults import Faults
-from kgrec.formats.ontology.owl import OBO, OBO_IN_OWL, OWL, RDF, RDFS
-from kgrec.model.ntriples import XSD
+from kgrec.model.vocabulary import OBO, PREFIXES
 
 _WELL_KNOWN = {
-    "rdf": RDF,
-    "rdfs": RDFS,
-    "owl": OWL,
-    "xsd": XSD,
-    "obo": OBO,
-    "oboInOwl": OBO_IN_OWL,
+    **PREFIXES,
     "OBO_REL": "http://www.obofoundry.org/ro/ro.owl#",
     "dc": "http://purl.org/dc/elements/1.1/",
-    "dcterms": "http://purl.org/dc/terms/",
     "foaf": "http://xmlns.com/foaf/0.1/",
-    "skos": "http://www.w3.org/2004/02/skos/core#",
 }
 URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*+://|urn:|mailto:")
 _FORBIDDEN = re.compile(
@@ -63,9 +55,9 @@ class Identifiers(dict[str, str]):
         elif URL.match(identifier):
             iri = identifier
         else:
-            iri = (self._prefixes.get(prefix) or f"{OBO}{prefix}_") + local
+            iri = (self._prefixes.get(prefix) or f"{OBO.base}{prefix}_") + local
         if not is_iri(iri):
-            iri = mend(iri) or OBO + quote(identifier, safe="")
+            iri = mend(iri) or OBO.base + quote(identifier, safe="")
             self._faults.add(f"{identifier[:200]!r} makes no valid IRI, and became <{iri[:200]}>.")
         self[identifier] = node = f"<{iri}>"
         return node

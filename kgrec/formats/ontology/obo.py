@@ -6,12 +6,13 @@ from pathlib import Path
 from kgrec.formats.ontology.faults import Faults
 from kgrec.formats.ontology.obo_header import Header, read_header
 from kgrec.formats.ontology.obo_tags import Tags
-from kgrec.formats.ontology.owl import CLASS, OBO, REPLACED_BY, TRUE, TYPE, Writer, oio, owl
+from kgrec.formats.ontology.owl import CLASS, REPLACED_BY, TRUE, TYPE, Writer
 from kgrec.formats.ontology.stanzas import Stanza, plain, stanzas
 from kgrec.model.ntriples import text
+from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL
 
-_TYPES = {"Term": CLASS, "Typedef": owl("ObjectProperty"), "Instance": owl("NamedIndividual")}
-_ID, _NAMESPACE = oio("id"), oio("hasOBONamespace")
+_TYPES = {"Term": CLASS, "Typedef": OWL.ObjectProperty, "Instance": OWL.NamedIndividual}
+_ID, _NAMESPACE = OBO_IN_OWL.id, OBO_IN_OWL.hasOBONamespace
 _CUT_SHORT = "the file ends in the middle of a line, so it seems to be cut short."
 _LONGEST_TYPED_FILE = 1000  # lines. A longer file comes from a program, and those end the last line.
 
@@ -60,9 +61,9 @@ class _Converter:
         for merged, term in self._tags.merged:
             if merged not in self._declared:
                 self._writer.add(merged, TYPE, CLASS)
-                self._writer.add(merged, owl("deprecated"), TRUE)
+                self._writer.add(merged, OWL.deprecated, TRUE)
                 self._writer.add(merged, REPLACED_BY, term)
-                self._writer.add(merged, f"<{OBO}IAO_0000231>", f"<{OBO}IAO_0000227>")  # "terms merged"
+                self._writer.add(merged, OBO.IAO_0000231, OBO.IAO_0000227)  # "terms merged"
 
     def _lacks_own_terms(self) -> bool:
         namespaces = {node.rpartition("_")[0] for node in self._declared}
@@ -70,9 +71,9 @@ class _Converter:
 
     def _ontology(self, stanza: Stanza) -> None:
         subject = f"<{self._header.iri}>"
-        self._writer.add(subject, TYPE, owl("Ontology"))
+        self._writer.add(subject, TYPE, OWL.Ontology)
         if self._header.version_iri:
-            self._writer.add(subject, owl("versionIRI"), f"<{self._header.version_iri}>")
+            self._writer.add(subject, OWL.versionIRI, f"<{self._header.version_iri}>")
         self._apply(self._tags.handlers[""], subject, self._clauses(stanza))
 
     def _entity(self, stanza: Stanza) -> None:
@@ -83,9 +84,9 @@ class _Converter:
         if stanza.kind == "Typedef":
             subject = header.relation(identifier)
             if identifier in header.relations:
-                add(subject, oio("shorthand"), text(identifier))
+                add(subject, OBO_IN_OWL.shorthand, text(identifier))
             if identifier in header.metadata_tags:
-                kind = owl("AnnotationProperty")
+                kind = OWL.AnnotationProperty
         add(subject, TYPE, kind)
         add(subject, _ID, text(identifier))
         if header.default_namespace and not any(tag == "namespace" for _, tag, _ in clauses):

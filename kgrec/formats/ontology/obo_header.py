@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote
 
 from kgrec.formats.download import default_name
 from kgrec.formats.ontology.faults import Faults
 from kgrec.formats.ontology.identifiers import URL, Identifiers, mend
-from kgrec.formats.ontology.owl import OBO
 from kgrec.formats.ontology.stanzas import Stanza, plain, quoted, stanzas
+from kgrec.model.vocabulary import OBO
 
 _PART_OF = "BFO:0000050"
 
@@ -53,8 +54,8 @@ def _values(stanza: Stanza) -> defaultdict[str, list[str]]:
 def _header(values: defaultdict[str, list[str]], file_name: str, faults: Faults) -> Header:
     name = next(iter(values["ontology"]), file_name)
     short = re.sub(r"\.(obo|owl)$", "", name)
-    base = (URL.match(short) and mend(short)) or mend(OBO + short.replace("#", "%23")) or f"{OBO}unnamed"
-    iri = (URL.match(name) and mend(name)) or f"{base}.owl"
+    base = (URL.match(short) and mend(short)) or OBO.base + quote(short, errors="replace")
+    iri = (URL.match(name) and mend(name)) or mend(f"{base}.owl") or base
     version_iri = None
     for version in values["data-version"]:
         version_iri = mend(

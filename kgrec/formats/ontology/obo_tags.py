@@ -10,7 +10,6 @@ from kgrec.formats.ontology.obo_header import Header
 from kgrec.formats.ontology.owl import (
     DEFINITION,
     LABEL,
-    OBO,
     REPLACED_BY,
     SUBCLASS_OF,
     SYNONYM_TYPE,
@@ -20,30 +19,34 @@ from kgrec.formats.ontology.owl import (
     XREF,
     Annotation,
     Writer,
-    oio,
-    owl,
-    rdfs,
 )
 from kgrec.formats.ontology.stanzas import Qualifiers, plain, quoted, references
 from kgrec.model.ntriples import text
+from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS
 
 Handler = Callable[[str, str], None]
 """Takes the stanza's node and the tag's value."""
 
 _CHARACTERISTICS = {
-    "is_transitive": "TransitiveProperty",
-    "is_symmetric": "SymmetricProperty",
-    "is_asymmetric": "AsymmetricProperty",
-    "is_reflexive": "ReflexiveProperty",
-    "is_functional": "FunctionalProperty",
-    "is_inverse_functional": "InverseFunctionalProperty",
+    "is_transitive": OWL.TransitiveProperty,
+    "is_symmetric": OWL.SymmetricProperty,
+    "is_asymmetric": OWL.AsymmetricProperty,
+    "is_reflexive": OWL.ReflexiveProperty,
+    "is_functional": OWL.FunctionalProperty,
+    "is_inverse_functional": OWL.InverseFunctionalProperty,
 }
 _CARDINALITIES = {
-    "cardinality": "qualifiedCardinality",
-    "minCardinality": "minQualifiedCardinality",
-    "maxCardinality": "maxQualifiedCardinality",
+    "cardinality": OWL.qualifiedCardinality,
+    "minCardinality": OWL.minQualifiedCardinality,
+    "maxCardinality": OWL.maxQualifiedCardinality,
 }
 _LOGICAL_QUALIFIERS = {*_CARDINALITIES, "all_only", "all_some", "gci_relation", "gci_filler"}
+
+
+def _predicate(name: str) -> str:
+    """For a qualifier, or a tag that has no mapping of its own."""
+    namespace = RDFS if name in ("comment", "seeAlso") else OBO_IN_OWL
+    return f"<{namespace.base}{quote(name, safe='')}>"
 
 
 class Tags:
@@ -59,19 +62,19 @@ class Tags:
         shared: dict[str, Handler] = {
             "id": lambda *_: None,
             "name": partial(self._text, LABEL),
-            "namespace": partial(self._text, oio("hasOBONamespace")),
-            "comment": partial(self._text, rdfs("comment")),
-            "created_by": partial(self._text, oio("created_by")),
-            "creation_date": partial(self._text, oio("creation_date")),
-            "alt_id": partial(self._text, oio("hasAlternativeId")),
+            "namespace": partial(self._text, OBO_IN_OWL.hasOBONamespace),
+            "comment": partial(self._text, RDFS.comment),
+            "created_by": partial(self._text, OBO_IN_OWL.created_by),
+            "creation_date": partial(self._text, OBO_IN_OWL.creation_date),
+            "alt_id": partial(self._text, OBO_IN_OWL.hasAlternativeId),
             "def": partial(self._definition, DEFINITION),
             "synonym": partial(self._synonym, None),
             **{f"{scope.lower()}_synonym": partial(self._synonym, scope) for scope in SYNONYMS},
             **dict.fromkeys(("xref", "xref_analog", "xref_unknown"), self._xref),
-            "subset": partial(self._link, oio("inSubset")),
-            "is_obsolete": partial(self._flag, owl("deprecated"), TRUE),
+            "subset": partial(self._link, OBO_IN_OWL.inSubset),
+            "is_obsolete": partial(self._flag, OWL.deprecated, TRUE),
             "replaced_by": partial(self._link, REPLACED_BY),
-            **dict.fromkeys(("consider", "use_term"), partial(self._text, oio("consider"))),
+            **dict.fromkeys(("consider", "use_term"), partial(self._link, OBO_IN_OWL.consider)),
             "property_value": self._property_value,
             "relationship": self._property_value,
         }
@@ -79,11 +82,11 @@ class Tags:
             "": {
                 **dict.fromkeys(("ontology", "data-version", "idspace", "owl-axioms"), shared["id"]),
                 "id": self._stray_id,
-                "format-version": partial(self._text, oio("hasOBOFormatVersion")),
+                "format-version": partial(self._text, OBO_IN_OWL.hasOBOFormatVersion),
                 "remark": shared["comment"],
-                "import": partial(self._link, owl("imports")),
-                "subsetdef": partial(self._declaration, oio("SubsetProperty"), rdfs("comment")),
-                "synonymtypedef": partial(self._declaration, oio("SynonymTypeProperty"), LABEL),
+                "import": partial(self._link, OWL.imports),
+                "subsetdef": partial(self._declaration, OBO_IN_OWL.SubsetProperty, RDFS.comment),
+                "synonymtypedef": partial(self._declaration, OBO_IN_OWL.SynonymTypeProperty, LABEL),
                 "property_value": self._property_value,
             },
             "Term": {
@@ -91,38 +94,39 @@ class Tags:
                 "alt_id": self._alt_id,
                 "is_a": self._superclass,
                 "relationship": self._superclass,
-                "intersection_of": partial(self._operand, "intersectionOf"),
-                "union_of": partial(self._operand, "unionOf"),
-                "equivalent_to": partial(self._link, owl("equivalentClass")),
-                "disjoint_from": partial(self._link, owl("disjointWith")),
+                "intersection_of": partial(self._operand, OWL.intersectionOf),
+                "union_of": partial(self._operand, OWL.unionOf),
+                "equivalent_to": partial(self._link, OWL.equivalentClass),
+                "disjoint_from": partial(self._link, OWL.disjointWith),
             },
             "Typedef": {
                 **shared,
-                **{tag: partial(self._flag, TYPE, owl(kind)) for tag, kind in _CHARACTERISTICS.items()},
-                **{tag: partial(self._flag, oio(tag), TRUE) for tag in ("is_metadata_tag", "is_class_level")},
-                "is_a": partial(self._link, rdfs("subPropertyOf")),
-                "domain": partial(self._link, rdfs("domain")),
-                "range": partial(self._link, rdfs("range")),
-                "inverse_of": partial(self._link, owl("inverseOf")),
-                "equivalent_to": partial(self._link, owl("equivalentProperty")),
-                "disjoint_from": partial(self._link, owl("propertyDisjointWith")),
+                **{tag: partial(self._flag, TYPE, kind) for tag, kind in _CHARACTERISTICS.items()},
+                "is_metadata_tag": partial(self._flag, OBO_IN_OWL.is_metadata_tag, TRUE),
+                "is_class_level": partial(self._flag, OBO_IN_OWL.is_class_level, TRUE),
+                "is_a": partial(self._link, RDFS.subPropertyOf),
+                "domain": partial(self._link, RDFS.domain),
+                "range": partial(self._link, RDFS.range),
+                "inverse_of": partial(self._link, OWL.inverseOf),
+                "equivalent_to": partial(self._link, OWL.equivalentProperty),
+                "disjoint_from": partial(self._link, OWL.propertyDisjointWith),
                 **dict.fromkeys(("transitive_over", "holds_over_chain", "equivalent_to_chain"), self._chain),
-                "expand_expression_to": partial(self._definition, f"<{OBO}IAO_0000424>"),
-                "expand_assertion_to": partial(self._definition, f"<{OBO}IAO_0000425>"),
+                "expand_expression_to": partial(self._definition, OBO.IAO_0000424),
+                "expand_assertion_to": partial(self._definition, OBO.IAO_0000425),
             },
             "Instance": {**shared, "instance_of": partial(self._link, TYPE)},
         }
 
     def other(self, tag: str, subject: str, value: str) -> None:
-        self._text(oio(quote(tag, safe="")), subject, value)
+        self._text(_predicate(tag), subject, value)
 
     def end_stanza(self, subject: str) -> None:
         while self._operands:
             kind, members = self._operands.popitem()
             if len(members) > 1:
-                self._add(subject, owl("equivalentClass"), self._writer.combination(kind, members))
+                self._add(subject, OWL.equivalentClass, self._writer.combination(kind, members))
             else:  # The other operands were cut from this release, and one alone defines nothing.
-                pair = (subject, members[0]) if kind == "intersectionOf" else (members[0], subject)
+                pair = (subject, members[0]) if kind == OWL.intersectionOf else (members[0], subject)
                 self._add(pair[0], SUBCLASS_OF, pair[1])
 
     def malformed(self, cause: str) -> None:
@@ -131,7 +135,7 @@ class Tags:
 
     def _notes(self, qualifiers: Qualifiers) -> list[Annotation]:
         return [
-            (self._ids[key] if ":" in key else oio(quote(key, safe="")), text(value))
+            (self._ids[key] if ":" in key else _predicate(key), text(value))
             for key, value in qualifiers
             if key not in _LOGICAL_QUALIFIERS
         ]
@@ -159,7 +163,7 @@ class Tags:
             self.malformed(f"{value[:80]!r} is neither true nor false, and was left out.")
 
     def _alt_id(self, subject: str, value: str) -> None:
-        self._text(oio("hasAlternativeId"), subject, value)
+        self._text(OBO_IN_OWL.hasAlternativeId, subject, value)
         if identifier := plain(value)[0]:
             self.merged.append((self._ids[identifier], subject))
 
@@ -199,11 +203,11 @@ class Tags:
     def _declaration(self, parent: str, predicate: str, _: str, value: str) -> None:
         identifier, description, scope = quoted(value) or (plain(value)[0], "", "")
         node = self._ids[identifier]
-        self._add(node, TYPE, owl("AnnotationProperty"))
-        self._add(node, rdfs("subPropertyOf"), parent)
+        self._add(node, TYPE, OWL.AnnotationProperty)
+        self._add(node, RDFS.subPropertyOf, parent)
         self._add(node, predicate, text(description))
         if scope.strip() in SYNONYMS:
-            self._add(node, oio("hasScope"), SYNONYMS[scope.strip()])
+            self._add(node, OBO_IN_OWL.hasScope, SYNONYMS[scope.strip()])
 
     def _property_value(self, subject: str, value: str) -> None:
         if parts := quoted(value):
@@ -229,7 +233,7 @@ class Tags:
         links = [self._header.relation(word) for word in plain(value)[0].split()]
         if links:
             chain = self._writer.collection(links if len(links) > 1 else [subject, *links])
-            self._add(subject, owl("propertyChainAxiom"), chain)
+            self._add(subject, OWL.propertyChainAxiom, chain)
 
     def _superclass(self, subject: str, value: str) -> None:
         rest, qualifiers = plain(value)
@@ -244,7 +248,7 @@ class Tags:
                     self._ids[given["gci_filler"]],
                 )
                 condition = self._writer.restriction(relation, filler)
-                subject = self._writer.combination("intersectionOf", [subject, condition])
+                subject = self._writer.combination(OWL.intersectionOf, [subject, condition])
             self._add(subject, SUBCLASS_OF, parent, qualifiers and self._notes(qualifiers))
 
     def _operand(self, kind: str, _: str, value: str) -> None:
@@ -268,9 +272,9 @@ class Tags:
                 if key in given
             ]
         ):
-            return bounds[0] if len(bounds) == 1 else writer.combination("intersectionOf", bounds)
+            return bounds[0] if len(bounds) == 1 else writer.combination(OWL.intersectionOf, bounds)
         if given.get("all_only") == "true" and given.get("all_some") != "true":
-            return writer.restriction(relation, filler, "allValuesFrom")
+            return writer.restriction(relation, filler, OWL.allValuesFrom)
         if words[0] in self._header.class_level:
-            return writer.restriction(relation, filler, "hasValue")
+            return writer.restriction(relation, filler, OWL.hasValue)
         return writer.restriction(relation, filler)

@@ -14,7 +14,6 @@ from kgrec.formats.ontology.owl import (
     CLASS,
     DEFINITION,
     LABEL,
-    OBO,
     SUBCLASS_OF,
     SYNONYM_TYPE,
     SYNONYMS,
@@ -23,30 +22,28 @@ from kgrec.formats.ontology.owl import (
     XREF,
     Annotation,
     Writer,
-    oio,
-    owl,
-    rdfs,
 )
 from kgrec.model.errors import InvalidFile
 from kgrec.model.ntriples import text
 from kgrec.model.progress import track
+from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS
 
 MAX_BYTES = 4 << 30
 
 _TYPES = {
     "CLASS": CLASS,
-    "INDIVIDUAL": owl("NamedIndividual"),
-    "PROPERTY": owl("ObjectProperty"),
-    "OBJECT": owl("ObjectProperty"),
-    "ANNOTATION": owl("AnnotationProperty"),
-    "DATA": owl("DatatypeProperty"),
+    "INDIVIDUAL": OWL.NamedIndividual,
+    "PROPERTY": RDF.Property,
+    "OBJECT": OWL.ObjectProperty,
+    "ANNOTATION": OWL.AnnotationProperty,
+    "DATA": OWL.DatatypeProperty,
 }
 _EDGES = {
     "is_a": SUBCLASS_OF,
     "subClassOf": SUBCLASS_OF,
     "rdfs:subClassOf": SUBCLASS_OF,
-    "subPropertyOf": rdfs("subPropertyOf"),
-    "inverseOf": owl("inverseOf"),
+    "subPropertyOf": RDFS.subPropertyOf,
+    "inverseOf": OWL.inverseOf,
     "type": TYPE,
 }
 
@@ -141,7 +138,7 @@ def convert_obographs(source: Path, target: Path, faults: Faults) -> dict[str, s
         writer = Writer(file)
         for graph in document.graphs:
             name = re.sub(r"\.(owl|obo|json)$|#.*", "", graph.id or "unnamed")
-            ids = Identifiers(f"{name}#" if URL.match(name) else f"{OBO}{name}#", prefixes, faults)
+            ids = Identifiers(f"{name}#" if URL.match(name) else f"{OBO.base}{name}#", prefixes, faults)
             _write_nodes(graph, ids, writer, f"Reading {source.name}")
             _write_edges(graph, ids, writer)
             _write_axioms(graph, ids, writer)
@@ -167,7 +164,7 @@ def _read(source: Path) -> _Document:
 
 def _write_nodes(graph: _Graph, ids: Identifiers, writer: Writer, description: str) -> None:
     if graph.id:
-        writer.add(ids[graph.id], TYPE, owl("Ontology"))
+        writer.add(ids[graph.id], TYPE, OWL.Ontology)
         for statement in _statements(graph.meta, ids):
             writer.add(ids[graph.id], *statement)
     for node in track(graph.nodes or (), description, len(graph.nodes or ())):
@@ -197,13 +194,13 @@ def _statements(meta: _Meta | None, ids: Identifiers) -> Iterator[tuple[str, str
     for value in meta.basic_property_values or ():
         if value.pred and value.val:
             yield ids[value.pred], _iri_or_text(value.val), []
-    yield from ((rdfs("comment"), text(comment), []) for comment in meta.comments or ())
-    yield from ((oio("inSubset"), ids[subset], []) for subset in meta.subsets or ())
+    yield from ((RDFS.comment, text(comment), []) for comment in meta.comments or ())
+    yield from ((OBO_IN_OWL.inSubset, ids[subset], []) for subset in meta.subsets or ())
     if meta.deprecated:
-        yield owl("deprecated"), TRUE, []
+        yield OWL.deprecated, TRUE, []
     if meta.version:
         node = _iri_or_text(meta.version)
-        yield owl("versionIRI" if node.startswith("<") else "versionInfo"), node, []
+        yield OWL.versionIRI if node.startswith("<") else OWL.versionInfo, node, []
 
 
 def _iri_or_text(value: str) -> str:
@@ -227,15 +224,15 @@ def _write_axioms(graph: _Graph, ids: Identifiers, writer: Writer) -> None:
         members = [ids[genus] for genus in definition.genus_ids or ()]
         if None not in restrictions and len(members) + len(restrictions) > 1:  # null: one that JSON can't say
             members += [writer.restriction(ids[r.property_id], ids[r.filler_id]) for r in restrictions if r]
-            intersection = writer.combination("intersectionOf", members)
-            writer.add(ids[definition.defined_class_id], owl("equivalentClass"), intersection)
+            intersection = writer.combination(OWL.intersectionOf, members)
+            writer.add(ids[definition.defined_class_id], OWL.equivalentClass, intersection)
     for equivalents in graph.equivalent_nodes_sets or ():
         for other in equivalents.node_ids[1:]:
-            writer.add(ids[equivalents.node_ids[0]], owl("equivalentClass"), ids[other])
+            writer.add(ids[equivalents.node_ids[0]], OWL.equivalentClass, ids[other])
     for axiom in graph.domain_range_axioms or ():
-        for name, classes in ("domain", axiom.domain_class_ids), ("range", axiom.range_class_ids):
+        for predicate, classes in (RDFS.domain, axiom.domain_class_ids), (RDFS.range, axiom.range_class_ids):
             for member in classes or ():
-                writer.add(ids[axiom.predicate_id], rdfs(name), ids[member])
+                writer.add(ids[axiom.predicate_id], predicate, ids[member])
     for chain in graph.property_chain_axioms or ():
         links = writer.collection(ids[link] for link in chain.chain_predicate_ids)
-        writer.add(ids[chain.predicate_id], owl("propertyChainAxiom"), links)
+        writer.add(ids[chain.predicate_id], OWL.propertyChainAxiom, links)

@@ -4,37 +4,24 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import TextIO
 
-from kgrec.model.ntriples import XSD, literal, text
+from kgrec.model.ntriples import literal, text
+from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, XSD
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-OWL = "http://www.w3.org/2002/07/owl#"
-OBO = "http://purl.obolibrary.org/obo/"
-OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
-
-
-def rdfs(name: str) -> str:
-    return f"<{RDFS}{name}>"
-
-
-def owl(name: str) -> str:
-    return f"<{OWL}{name}>"
-
-
-def oio(name: str) -> str:
-    return f"<{OBO_IN_OWL}{name}>"
-
-
-TYPE = f"<{RDF}type>"
+TYPE = RDF.type
 TRUE = literal(True)
-CLASS = owl("Class")
-LABEL = rdfs("label")
-SUBCLASS_OF = rdfs("subClassOf")
-DEFINITION = f"<{OBO}IAO_0000115>"
-REPLACED_BY = f"<{OBO}IAO_0100001>"
-XREF = oio("hasDbXref")
-SYNONYM_TYPE = oio("hasSynonymType")
-SYNONYMS = {scope.upper(): oio(f"has{scope}Synonym") for scope in ("Exact", "Broad", "Narrow", "Related")}
+CLASS = OWL.Class
+LABEL = RDFS.label
+SUBCLASS_OF = RDFS.subClassOf
+DEFINITION = OBO.IAO_0000115
+REPLACED_BY = OBO.IAO_0100001
+XREF = OBO_IN_OWL.hasDbXref
+SYNONYM_TYPE = OBO_IN_OWL.hasSynonymType
+SYNONYMS = {
+    "EXACT": OBO_IN_OWL.hasExactSynonym,
+    "BROAD": OBO_IN_OWL.hasBroadSynonym,
+    "NARROW": OBO_IN_OWL.hasNarrowSynonym,
+    "RELATED": OBO_IN_OWL.hasRelatedSynonym,
+}
 
 Annotation = tuple[str, str]
 """A predicate and its object."""
@@ -51,10 +38,10 @@ class Writer:
         if annotations:
             axiom = f"_:b{next(self._numbers)}"
             self._lines.append(
-                f"{axiom} {TYPE} <{OWL}Axiom> .\n"
-                f"{axiom} <{OWL}annotatedSource> {subject} .\n"
-                f"{axiom} <{OWL}annotatedProperty> {predicate} .\n"
-                f"{axiom} <{OWL}annotatedTarget> {value} .\n"
+                f"{axiom} {TYPE} {OWL.Axiom} .\n"
+                f"{axiom} {OWL.annotatedSource} {subject} .\n"
+                f"{axiom} {OWL.annotatedProperty} {predicate} .\n"
+                f"{axiom} {OWL.annotatedTarget} {value} .\n"
             )
             for key, note in annotations:
                 self._lines.append(f"{axiom} {key} {note} .\n")
@@ -69,20 +56,20 @@ class Writer:
             self._lines.append(f"{node} {predicate} {value} .\n")
         return node
 
-    def restriction(self, relation: str, filler: str, kind: str = "someValuesFrom") -> str:
-        return self.blank((TYPE, owl("Restriction")), (owl("onProperty"), relation), (owl(kind), filler))
+    def restriction(self, relation: str, filler: str, kind: str = OWL.someValuesFrom) -> str:
+        return self.blank((TYPE, OWL.Restriction), (OWL.onProperty, relation), (kind, filler))
 
     def cardinality(self, relation: str, filler: str, kind: str, number: str) -> str:
-        node = self.restriction(relation, filler, "onClass")
-        self.add(node, owl(kind), f"{text(number)}^^<{XSD}nonNegativeInteger>")
+        node = self.restriction(relation, filler, OWL.onClass)
+        self.add(node, kind, f"{text(number)}^^{XSD.nonNegativeInteger}")
         return node
 
     def collection(self, members: Iterable[str]) -> str:
-        rest = f"<{RDF}nil>"
+        rest = RDF.nil
         for member in reversed(list(members)):
-            rest = self.blank((f"<{RDF}first>", member), (f"<{RDF}rest>", rest))
+            rest = self.blank((RDF.first, member), (RDF.rest, rest))
         return rest
 
     def combination(self, kind: str, members: Iterable[str]) -> str:
         """The class that is the `intersectionOf` or `unionOf` the members."""
-        return self.blank((TYPE, CLASS), (owl(kind), self.collection(members)))
+        return self.blank((TYPE, CLASS), (kind, self.collection(members)))

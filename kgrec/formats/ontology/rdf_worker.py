@@ -1,5 +1,6 @@
 """The child process of `rdf`: RDF on standard input, N-Triples to a file, a report on standard output."""
 
+import io
 import json
 import re
 import sys
@@ -8,16 +9,18 @@ from contextlib import suppress
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 from urllib.parse import quote
 
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
 
 from kgrec.formats.ontology.faults import Faults
 from kgrec.formats.ontology.identifiers import is_iri, mend
+from kgrec.formats.ontology.languages import mend_language
 
 MAX_MEMORY = 1 << 30
 MAX_JSON_LD_MEMORY = 8 << 30  # The other syntaxes stream.
+MAX_STACK = 1 << 20  # Ends deep JSON-LD early: its cost is the square of its depth.
 
 
 class _Mender:
@@ -52,23 +55,29 @@ class _Mender:
             datatype = self._iri(literal.datatype.value)
             needs_tag = datatype and datatype.value.endswith(("#langString", "#dirLangString"))
             return Literal(literal.value, datatype=None if needs_tag else datatype)
-        for language in tag, tag.replace("_", "-"):
-            with suppress(ValueError):
-                mended = Literal(literal.value, language=language, direction=literal.direction)
-                break
-        else:
-            mended = Literal(literal.value)
-        if tag and mended.language != tag.lower():
-            outcome = f"became {mended.language!r}" if mended.language else "was dropped"
-            self._faults.add(f"{tag[:50]!r} on {literal.value[:80]!r} is not a language tag, and {outcome}.")
-        return mended
+        language = mend_language(tag, literal.value, self._faults)
+        return Literal(literal.value, language=language, direction=literal.direction if language else None)
+
+
+class _Lines(io.RawIOBase):
+    """Standard input, a line at a time, to tell where a parser that names no lines has got to."""
+
+    line = 1
+    _ended = False
+
+    def read(self, size: int = -1) -> bytes:
+        data = sys.stdin.buffer.readline(size)
+        self.line += self._ended
+        self._ended = data.endswith(b"\n")
+        return data
 
 
 def convert(syntax: str, mode: str, source: Path, target: Path) -> dict[str, object]:
     faults = Faults(source)
+    lines = _Lines() if (syntax, mode) == ("RDF_XML", "mend") else None
     try:
         parser = parse(
-            sys.stdin.buffer,
+            cast(IO[bytes], lines) if lines else sys.stdin.buffer,
             getattr(RdfFormat, syntax),
             base_iri=f"file:///{quote(source.name.removesuffix('.gz'), errors='replace')}",
             lenient=mode == "mend",
@@ -82,20 +91,26 @@ def convert(syntax: str, mode: str, source: Path, target: Path) -> dict[str, obj
             _Mender(faults).triples(triples) if mode == "mend" else triples, target, RdfFormat.N_TRIPLES
         )
     except SyntaxError as error:
-        return {"line": error.lineno, "error": re.sub(r"^Parser error .*?: ", "", error.msg)[:300]}
+        cause = re.sub(r"^Parser error .*?: ", "", error.msg)[:300]
+        if "LoadDocumentCallback" in cause:
+            cause = "its @context is remote, and kgrec fetches none. Put the context into the file"
+        return {"line": lines.line if lines else error.lineno, "error": cause.rstrip(".") + "."}
+    except OSError as error:
+        return {"unwritable": str(error)}
     except (MemoryError, RecursionError):
         return {"line": None, "error": "one value in it is too long or too deep, or a quote is never closed."}
     prefixes = {prefix: iri for prefix, iri in parser.prefixes.items() if is_iri(iri)}
     return {"prefixes": prefixes, "faults": (faults.first, faults.further)}
 
 
-def limit_memory(limit: int) -> None:
+def limit_memory(heap: int) -> None:
     if sys.platform != "win32":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with suppress(ValueError):  # A lower limit is in force already.
-            resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+        limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_DATA: heap, resource.RLIMIT_STACK: MAX_STACK}
+        for kind, limit in limits.items():
+            with suppress(ValueError):  # A lower limit is in force already.
+                resource.setrlimit(kind, (limit, limit))
 
 
 if __name__ == "__main__":
