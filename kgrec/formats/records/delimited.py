@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 
 from kgrec.formats.records.source import Source
-from kgrec.formats.records.table import SAMPLE_ROWS, Line, Table, find_table, is_comment
+from kgrec.formats.records.table import MAX_TITLES, SAMPLE_ROWS, Line, Table, find_table, is_comment
 from kgrec.model.errors import InvalidInput
 from kgrec.model.limits import MAX_VALUE
 
@@ -66,24 +66,27 @@ def _guess(source: Source) -> str:
     skipped = max((source.options.header_row or 1) - 1, 0)
     text = io.StringIO(source.start[: 1 << 20], newline="")
     sample = list(islice(text, min(skipped, 1 << 20), min(skipped, 1 << 20) + SAMPLE_ROWS))
-    is_csv = source.name.suffix.lower() == ".csv"
+    suffix = source.name.suffix.lower()
     fits = {}
     for delimiter in "\t,;|":
         widths = _widths(sample, delimiter)
-        split = Counter(width for width in widths if width > 1)
-        if not split:
+        below = list(dropwhile(lambda width: width == 1, widths))  # What follows any titles.
+        if not below:
             continue
-        # An unsplit first row is a title only where the delimiter is to be expected and holds below it.
-        expected = delimiter == "\t" or (is_csv and not source.options.header_row)
-        [(width, count)] = split.most_common(1)
-        if widths[0] > 1 or (expected and len(split) <= 2 and min(widths[-max(count, 2) :]) > 1):
-            if delimiter == "\t" and (not is_csv or 2 * split.total() > len(widths)):
-                return delimiter
+        [(width, count)] = Counter(width for width in below if width > 1).most_common(1)
+        if delimiter == "\t" and (widths[0] > 1 or 2 * below.count(1) < len(below) > 1):
+            return delimiter
+        # Under an unsplit first row, the delimiter may be mere punctuation in a table of one column.
+        is_prose = f"{delimiter} " in next(
+            (line for line in sample if delimiter in line and line[0] != "#"), ""
+        )
+        is_titled = 2 * count > len(below) and len(widths) - len(below) <= MAX_TITLES
+        if widths[0] > 1 or (is_titled and not (is_prose or suffix == ".tsv" or source.options.header_row)):
             fits[delimiter] = (count / len(widths), width)
     best = [delimiter for delimiter in fits if fits[delimiter] == max(fits.values())]
     if len(best) > 1:
         raise source.error(None, f"both {best[0]!r} and {best[1]!r} could separate cells. Give --delimiter.")
-    return best[0] if best else _NO_DELIMITER if is_csv else "\t"
+    return best[0] if best else _NO_DELIMITER if suffix == ".csv" else "\t"
 
 
 def _widths(lines: Iterable[str], delimiter: str) -> list[int]:
@@ -98,7 +101,9 @@ def _widths(lines: Iterable[str], delimiter: str) -> list[int]:
 def _is_spaced(text: str, delimiter: str) -> bool:
     """Whether the file is typed as `a, b, c`, so that the space belongs to the delimiter."""
     lines = [line for line in text[: 1 << 16].splitlines() if delimiter in line and line[0] != "#"][:2]
-    return bool(lines) and not any(re.search(f"{re.escape(delimiter)}[^ ]", line) for line in lines)
+    unquoted = re.sub('"[^"]*"', " ", "\n".join(lines))
+    spaced_header = bool(lines) and f"{delimiter} " in re.sub('"[^"]*"', "", lines[0])
+    return spaced_header and not re.search(f"{re.escape(delimiter)}\\S", unquoted)
 
 
 def _is_quoted(source: Source, delimiter: str) -> bool:

@@ -85,6 +85,8 @@ def documents(source: Source) -> Iterator[tuple[int, Any]]:
             line = "".join(parts)
         streaming = True
         yield from _decode(source, number, line.rstrip())
+    if not streaming:
+        raise source.error(None, "it is empty.")
 
 
 def _is_whole(line: str) -> bool:

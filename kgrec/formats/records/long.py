@@ -20,7 +20,14 @@ def is_long(table: Table) -> bool:
     key_at, value_at = table.find(*_KEYS), table.find(*_VALUES)
     if key_at is None or value_at is None or key_at == table.chosen(options.id_column):
         return False
-    return len(_others(table, key_at, value_at, table.chosen(options.study_column, *_STUDIES))) == 1
+    others = _others(table, key_at, value_at, table.chosen(options.study_column, *_STUDIES))
+    if len(others) > 1:
+        cause = (
+            f"it has the columns {table.names[key_at]!r} and {table.names[value_at]!r}, among others. Give "
+            "--format long if each row is one value of a record, or --format table if each is a record."
+        )
+        raise table.source.error(table.header_line, cause)
+    return bool(others)
 
 
 def _others(table: Table, *taken: int | None) -> list[int]:

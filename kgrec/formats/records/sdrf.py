@@ -1,7 +1,7 @@
 """SDRF (MAGE-TAB and proteomics) and ISA-Tab tables, which share one grammar of columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -67,6 +67,7 @@ def read(table: Table) -> RecordFile:
 
     def rows() -> Iterator[Row]:
         samples: dict[tuple[str, str], tuple[int, dict[FieldValue, None]]] = {}
+        unread: dict[str, tuple[int, str]] = {}
         file_study = None
         for line, cells in table.rows:
             if not (id := cells[id_at].strip()):
@@ -83,12 +84,25 @@ def read(table: Table) -> RecordFile:
                 if found := value(column.field, cells[column.at], ontology, accession):
                     values[found] = None
                     names.add(found.field)
+                    if accession.strip() and not found.term:
+                        unread.setdefault(found.field, (line, accession))
+        for field, (line, accession) in unread.items():
+            source.warn(line, f"{accession[:200]!r} is no term accession, so {field!r} keeps only its text.")
         for (study, id), (line, values) in samples.items():
-            linked = {(found.field, found.value) for found in values if found.term}
-            kept = (found for found in values if found.term or (found.field, found.value) not in linked)
-            yield Row(qualified(study, id), study, tuple(kept), line)
+            yield Row(qualified(study, id), study, _distinct(values), line)
 
     return RecordFile(names.fields, rows(), source.warnings)
+
+
+def _distinct(values: Collection[FieldValue]) -> tuple[FieldValue, ...]:
+    """One of each value however it is capitalised or spaced, with its term if any of them has one."""
+    spellings = [(value.field, value.value.strip().casefold()) for value in values]
+    linked = {spelling for spelling, value in zip(spellings, values, strict=True) if value.term}
+    kept: dict[object, FieldValue] = {}
+    for spelling, value in zip(spellings, values, strict=True):
+        if value.term or spelling not in linked:
+            kept.setdefault((spelling, value.term), value)
+    return tuple(kept.values())
 
 
 def _columns(table: Table, names: FieldNames, keys: tuple[int | None, ...]) -> list[_Column]:
@@ -136,12 +150,13 @@ def _term(ontology: str, accession: str) -> str | None:
         return accession
     if re.fullmatch(r"[A-Za-z]+_\w+", accession):
         return accession.replace("_", ":", 1)
+    accession = accession.removesuffix(".0")  # As pandas writes a column of numbers with gaps.
     if ontology.upper() in _TAXONOMIES:
         ontology = "NCBITaxon"
     elif ontology.upper() in _SEVEN_DIGITS:
         accession = accession and accession.zfill(7)
     curie = f"{ontology}:{accession}"
-    return curie if re.fullmatch(r"[A-Za-z][\w.-]*:[A-Za-z]*[0-9][\w.]*", curie) else None
+    return curie if re.fullmatch(r"[A-Za-z][\w-]*:[A-Za-z]*[0-9]+", curie, re.ASCII) else None
 
 
 def _file_study(source: Source) -> str:

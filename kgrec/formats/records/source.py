@@ -61,8 +61,8 @@ class Source:
         """The first bytes, ending on a whole character."""
         stream = self.bytes()
         head = bytearray(stream.read(HEAD_BYTES))
-        rest = stream.readline(HEAD_BYTES)
-        return head + rest[: len(rest) // 4 * 4 if b"\0" in rest else None]
+        is_wide = b"\0" in head  # As in UTF-16, whose characters HEAD_BYTES doesn't cut in two.
+        return head if is_wide else head + stream.readline(HEAD_BYTES)
 
     @cached_property
     def encoding(self) -> str:
@@ -88,7 +88,8 @@ class Source:
             raise InvalidInput(f"--encoding {self.encoding!r} is not a known text encoding.") from None
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
-            raise self.error(line, "this is binary data. If it is text, give --encoding, such as utf-16-le.")
+            cause = "there is a NUL character, so this is binary data or needs an --encoding like utf-16-le."
+            raise self.error(line, cause)
         return text
 
     def lines(self) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import TYPE_CHECKING
 
 from kgrec.formats.records.file import tidy
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Line = tuple[int, list[str]]  # A row's cells, after the number of the line that it starts on.
 SAMPLE_ROWS = 200  # The delimiter and the header are looked for in this many rows.
-_MAX_TITLES = 8
+MAX_TITLES = 8
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,10 @@ def find_table(
 
 def is_comment(cells: list[str]) -> bool:
     """Whether a row is a remark. `#SampleID` and `#` can head a column, with other names beside them."""
-    if not cells[0].lstrip().startswith("#"):
-        return False
-    return _filled(cells) == 1 or cells[1].startswith(" ") or cells[0].startswith("##")
+    first, second, *_ = [*islice(dropwhile(lambda cell: not cell.strip(), cells), 2), "", ""]
+    if first.startswith(("##", "```")):
+        return True
+    return first.lstrip().startswith("#") and not second[:1].strip()
 
 
 def _is_remark(cells: list[str], width: int) -> bool:
@@ -104,15 +105,22 @@ def _find_header(source: "Source", sample: list[Line]) -> int:
     most = max(filled[at] for at in rows if len(sample[at][1]) == width)
     fullest = next(at for at in rows if filled[at] >= most)
     named = tidy(source.options.id_column or "").casefold()
-    for at in rows[: _MAX_TITLES + 1]:
+    for at in rows[: MAX_TITLES + 1]:
         line, cells = sample[at]
         if at == fullest or (named and any(tidy(cell).casefold() == named for cell in cells)):
             return at
-        set_apart = sample[fullest][0] - line > fullest - at  # An empty row lies between them.
+        # An empty row between this row and the fullest sets it apart as a title.
+        set_apart = sample[fullest][0] - line > fullest - at and _is_header_like(sample, fullest)
         under_index = not cells[0].strip() and filled[at] == len(cells) - 1 == most - 1
         if under_index or not (2 * filled[at] <= most or set_apart or cells[0].startswith("#")):
             return at
     return rows[0]
+
+
+def _is_header_like(sample: list[Line], at: int) -> bool:
+    """Whether a row has no number, and no cell that another row has too."""
+    others = {cell for line in sample if line is not sample[at] for cell in line[1]}
+    return not any(cell in others or cell[0].isdigit() for cell in sample[at][1] if cell.strip())
 
 
 def _body(source: "Source", header: list[str], lines: Iterable[Line]) -> Iterator[Line]:
@@ -124,7 +132,7 @@ def _body(source: "Source", header: list[str], lines: Iterable[Line]) -> Iterato
 
     for line in lines:
         number, cells = line
-        if cells[0][:1] == "#" and width > 1 and _is_remark(cells, width):
+        if cells[0].startswith(("#", "```")) and width > 1 and _is_remark(cells, width):
             note("skipped a comment", number)
             continue
         if len(cells) != width:
