@@ -262,6 +262,10 @@ def test_mending_leaves_strings_alone_wherever_the_pieces_end(convert, monkeypat
     assert found == {'a l "@a_b, c"', r'a l "1\n\"x\"@a_b .\n2"', 'a l "y"@en-gb', 'a l "z"@de'}
 
 
+def test_a_garbled_prefixed_name_is_mended(convert):
+    assert convert("@prefix ex: <http://example.org/> . ex:a ex:p ex:b\ufffd .")[0] == {"a p b%EF%BF%BD"}
+
+
 def test_warnings_are_bounded(convert):
     found, converted = convert("".join(f"<http://e.org/a {n}> <p> 'x'@a_{n}_ .\n" for n in range(100)))
     assert len(found) == 100

@@ -1,6 +1,7 @@
 """RDF in any syntax. Oxigraph parses it in a child process, because some files crash its parsers."""
 
 import json
+import re
 import subprocess
 import sys
 from contextlib import closing, suppress
@@ -15,6 +16,8 @@ from kgrec.formats.ontology.syntax import Syntax
 from kgrec.model.errors import InvalidFile
 
 _WORKER = f"{__package__}.rdf_worker"
+# No IRI may hold these, yet the strict parser lets them pass in a prefixed name.
+_UNCHECKED = re.compile("[\ufff0-\ufffd\U0001fffe-\U000effff]")
 
 
 def convert_rdf(source: Path, syntax: Syntax, target: Path, faults: Faults) -> dict[str, str]:
@@ -47,6 +50,8 @@ def _parse(source: Path, syntax: Syntax, target: Path, mode: str, faults: Faults
         try:
             with suppress(BrokenPipeError), open(child.stdin.fileno(), "wb", closefd=False) as stdin:
                 for piece in pieces:
+                    if mode == "strict" and syntax in (Syntax.TRIG, Syntax.N3) and _UNCHECKED.search(piece):
+                        return {}
                     stdin.write(piece.encode())
             output, errors = child.communicate()
         finally:
