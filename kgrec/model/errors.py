@@ -66,3 +66,7 @@ class StoreError(KgrecError):
 
 class StoreInUse(StoreError):
     code = "STORE_IN_USE"
+
+
+class Unauthorized(KgrecError):
+    code = "UNAUTHORIZED"

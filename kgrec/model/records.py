@@ -40,7 +40,10 @@ class Constraints:
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """`separator` splits a table's cell into several values; `recommended` turns recommendations on."""
+    """`separator` splits a table's cell into several values; `recommended` turns recommendations on.
+
+    An `inferred` field was only found in a file, so a later file may show that it is `multiple`.
+    """
 
     name: str
     binding: Binding = Binding()
@@ -48,6 +51,7 @@ class Field:
     multiple: bool = False
     separator: str | None = None
     recommended: bool = True
+    inferred: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,3 +98,11 @@ class Record:
     revision: int
     study: str | None
     values: tuple[FieldValue, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class RecordChange:
+    """The store's revision after a write, and the record as it was saved or, if deleted, as it last was."""
+
+    revision: int
+    record: Record | None
