@@ -1,0 +1,57 @@
+"""What a field's binding allows, given the ontologies that are loaded."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from kgrec.model.records import Binding, Option
+from kgrec.model.terms import Scope
+from kgrec.terms.index import TermIndex
+from kgrec.text.normalise import key
+
+_known: WeakKeyDictionary[TermIndex, dict[Binding, "Allowed"]] = WeakKeyDictionary()
+
+
+def option_key(text: str) -> str:
+    """Even a text without words, such as `?`, can be an option."""
+    return key(text) or text.strip()
+
+
+class Allowed:
+    """`mask` marks the allowed terms by number. `missing` lists what the binding names and isn't loaded."""
+
+    def __init__(self, terms: TermIndex, binding: Binding) -> None:
+        ontologies = tuple(name for name in binding.ontologies if name in terms.ontologies)
+        under = tuple(id for id in binding.under if terms.number(id) is not None)
+        self.missing = [
+            name for name in (*binding.ontologies, *binding.under) if name not in (*ontologies, *under)
+        ]
+        self.options = {
+            option_key(value): Option(value, term and terms.current(term)) for value, term in binding.options
+        }
+        self.option_terms = {terms.current(term) for _, term in binding.options if term}
+        self.is_closed = bool(binding.options) and not (binding.ontologies or binding.under)
+        self.mask = np.zeros(len(terms.iris), np.bool_)
+        if ontologies:
+            self.mask |= terms.mask(Scope(ontologies=ontologies))
+        if under:
+            self.mask |= terms.mask(Scope(under=under))
+        self.mask[[number for number in map(terms.number, self.option_terms) if number is not None]] = True
+
+
+def allowed(terms: TermIndex, binding: Binding) -> Allowed:
+    known = _known.setdefault(terms, {})
+    if (found := known.get(binding)) is None:
+        found = known[binding] = Allowed(terms, binding)
+    return found
+
+
+def permits(terms: TermIndex, binding: Binding, iri: str) -> bool:
+    """Whether a field may hold a term. One that isn't loaded may belong to a part of the binding that isn't."""
+    if not binding:
+        return True
+    within = allowed(terms, binding)
+    number = terms.number(iri)
+    if number is not None and terms.offered[number]:
+        return bool(within.mask[number])
+    return iri in within.option_terms or bool(within.missing)

@@ -1,0 +1,120 @@
+"""Keeps each template's table equal to its graph."""
+
+import threading
+from collections import defaultdict
+
+from kgrec.model import progress
+from kgrec.model.errors import NotFound
+from kgrec.model.records import Template
+from kgrec.records.rdf import StoredRecords
+from kgrec.records.table import Table
+from kgrec.records.template_rdf import read_template
+from kgrec.store.cache import Cache
+from kgrec.store.journal import Change, Journal, Kind
+from kgrec.store.sparql import query
+
+# A table is cached anew once replaying its changes would slow the next start by a noticeable share.
+_REPLAYED_AT_LEAST, _REPLAYED_SHARE = 200, 0.005
+
+
+class Tables:
+    """A writer to a template holds `writing[name]`, and only then the journal's lock."""
+
+    def __init__(self, journal: Journal, cache: Cache) -> None:
+        self.writing: dict[str, threading.RLock] = defaultdict(threading.RLock)
+        self._journal = journal
+        self._cache = cache
+        self._prefix = journal.iris.template("")
+        self._open: dict[str, Table] = {}
+        self._cached_at: dict[str, int] = {}
+        journal.followers.append(self._follow)
+
+    def names(self) -> list[str]:
+        return list(self._journal.names(self._prefix))
+
+    def find(self, name: str) -> Table | None:
+        if (table := self._open.get(name)) is not None:
+            return table
+        with self._journal.lock:
+            if name not in self._open and self._prefix + name in self._journal.editions:
+                self._open[name] = self._load(name)
+            return self._open.get(name)
+
+    def get(self, name: str) -> Table:
+        if (table := self.find(name)) is None:
+            raise NotFound.among("template", name, self.names())
+        return table
+
+    def offer(self, table: Table, edition: str) -> None:
+        """Hand in what a coming edition will hold, so that it need not be read back from the store."""
+        self._cache.save(f"table/{table.template.name}", edition, table)
+
+    def checkpoint(self) -> list[str]:
+        """Cache the tables that have changed much. Returns their templates' names."""
+        with self._journal.lock:
+            due = [name for name, table in self._open.items() if self._is_due(table)]
+            for name in due:
+                self._open[name] = self._open[name].compacted()
+                self.offer(self._open[name], self._journal.editions[self._prefix + name])
+                self._cached_at[name] = self._open[name].revision
+            return due
+
+    def _is_due(self, table: Table) -> bool:
+        behind = self._cached_at[table.template.name]
+        replayed = len(self._journal.since(behind, self._prefix + table.template.name)) + len(table.removed)
+        return replayed > max(_REPLAYED_AT_LEAST, _REPLAYED_SHARE * table.size)
+
+    def _load(self, name: str) -> Table:
+        graph = self._prefix + name
+        table = self._cache.get(
+            f"table/{name}", self._journal.editions[graph], Table, lambda: self._read(name)
+        )
+        self._cached_at[name] = table.revision
+        changes = self._journal.since(table.revision, graph)
+        if any(change.kind is Kind.FIELD for change in changes):  # A record is reread as it is now.
+            table.template = self._definition(name)
+        for change in changes:
+            self._apply(table, change)
+        return table
+
+    def _read(self, name: str) -> Table:
+        with progress.task(f"Reading {name} from the store"):
+            table = Table(self._definition(name), self._journal.revision)
+            self._stored(table, query("graph-triples", graph=self._prefix + name)).put()
+            return table
+
+    def _follow(self, change: Change) -> None:
+        if not change.graph.startswith(self._prefix):
+            return
+        name = change.graph.removeprefix(self._prefix)
+        if change.kind is Kind.REMOVAL:
+            self._open.pop(name, None)
+            self._cache.remove(f"table/{name}")
+        elif change.kind is Kind.EDITION:
+            self._open[name] = self._load(name)
+        elif (table := self._open.get(name)) is not None:
+            if change.kind is Kind.FIELD:
+                table.template = self._definition(name)
+            self._apply(table, change)
+
+    def _apply(self, table: Table, change: Change) -> None:
+        iris, name = self._journal.iris, table.template.name
+        if change.kind is Kind.ITEM:
+            record = iris.record(name, change.item)
+            stored = self._stored(table, query("record-triples", template=change.graph, record=record))
+            with table.lock:
+                table.remove(change.item)
+                stored.put()
+        elif change.kind is Kind.FIELD and change.item:
+            field = iris.field(name, change.item)
+            stored = self._stored(table, query("field-values", template=change.graph, field=field))
+            with table.lock:
+                table.relink(stored.values.values())
+        table.revision = change.revision
+
+    def _definition(self, name: str) -> Template:
+        triples = self._journal.store.select(query("template-definition", template=self._prefix + name))
+        return read_template(self._journal.iris, name, triples)
+
+    def _stored(self, table: Table, select: str) -> StoredRecords:
+        return StoredRecords(self._journal.iris, table, self._journal.store.select(select))
