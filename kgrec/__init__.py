@@ -1,1 +1,35 @@
 """kgrec: recommend metadata values and ontology terms from a knowledge graph."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kgrec.formats.records import ReadOptions as ReadOptions
+    from kgrec.graph import KnowledgeGraph as KnowledgeGraph
+    from kgrec.model.errors import KgrecError as KgrecError
+    from kgrec.model.recommendations import Strategy as Strategy
+    from kgrec.model.records import Binding as Binding
+    from kgrec.model.records import Constraints as Constraints
+    from kgrec.model.records import Field as Field
+    from kgrec.model.records import FieldValue as FieldValue
+    from kgrec.model.records import Option as Option
+    from kgrec.model.records import Template as Template
+    from kgrec.model.terms import Relation as Relation
+    from kgrec.model.terms import Scope as Scope
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "KnowledgeGraph": "graph",
+    "ReadOptions": "formats.records",
+    "KgrecError": "model.errors",
+    "Strategy": "model.recommendations",
+    **dict.fromkeys(("Binding", "Constraints", "Field", "FieldValue", "Option", "Template"), "model.records"),
+    **dict.fromkeys(("Relation", "Scope"), "model.terms"),
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kgrec' has no attribute {name!r}")
+    return getattr(import_module(f"kgrec.{_HOMES[name]}"), name)

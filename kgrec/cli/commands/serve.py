@@ -1,0 +1,66 @@
+"""The server."""
+
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from kgrec.cli import channel
+from kgrec.cli.console import Console, Terminal
+from kgrec.cli.groups import kgrec
+from kgrec.cli.running import base_option, perform, store_option
+from kgrec.model import progress
+
+
+@kgrec.command(context_settings={"show_default": True})
+@click.option("--demo", is_flag=True, help="Serve made-up data from a temporary store, not yours.")
+@click.option(
+    "--host", default="127.0.0.1", envvar="KGREC_HOST", help="Any but a loopback address needs a token."
+)
+@click.option(
+    "--port", default=8000, envvar="KGREC_PORT", type=click.IntRange(0, 65535), help="0 picks a free one."
+)
+@click.option("--token", envvar="KGREC_TOKEN", show_envvar=True, help="The secret that requests must carry.")
+@click.option("--public", is_flag=True, help="Allow reads without the token.")
+@click.option(
+    "--allow-origin", "origins", multiple=True, metavar="URL", help="A site whose pages may call the server."
+)
+@store_option
+@base_option
+def serve(
+    demo: bool,
+    host: str,
+    port: int,
+    token: str | None,
+    public: bool,
+    origins: tuple[str, ...],
+    store: Path,
+    base_iri: str | None,
+) -> None:
+    """Serve GraphQL, SPARQL and linked data over HTTP."""
+    from kgrec.api import server
+    from kgrec.api.access import Access
+    from kgrec.api.app import create_app
+    from kgrec.demo import load_demo
+    from kgrec.graph import KnowledgeGraph
+
+    access = Access(host, token, public, tuple(origin.removesuffix("/").lower() for origin in origins))
+    console = Console(Terminal(), as_json=False)
+    with ExitStack() as stack:
+        listener = stack.enter_context(server.listen(host, port))
+        if demo:
+            store = Path(stack.enter_context(TemporaryDirectory(prefix="kgrec-demo-")))
+        graph = stack.enter_context(KnowledgeGraph(store, base_iri=base_iri))
+        if demo:
+            load_demo(graph)
+            console.note(
+                f"The demo's records are made up. For other commands to use them: export KGREC_STORE={store}"
+            )
+        with progress.shown_by(console.task):
+            graph.prepare()
+        app = create_app(graph, access)
+        stack.enter_context(channel.serving(store, partial(perform, graph)))
+        console.note(f"Serving {server.address(listener)}/graphql")
+        server.run(app, listener)

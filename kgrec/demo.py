@@ -1,0 +1,24 @@
+"""The demo: excerpts of real ontologies, and made-up records."""
+
+from kgrec.formats.records import ReadOptions
+from kgrec.graph import KnowledgeGraph
+from kgrec.model.records import Binding
+from kgrec.model.shipped import ONTOLOGIES
+
+_FOLDER = ONTOLOGIES / "demo"
+
+
+def load_demo(graph: KnowledgeGraph) -> None:
+    for file in sorted(_FOLDER.glob("*.obo")):
+        graph.load_ontology(file)
+    graph.load_records(
+        _FOLDER / "samples.tsv",
+        "samples",
+        ReadOptions(id_column="sample", study_column="study"),
+        bind={
+            "tissue": Binding(ontologies=("uberon",)),
+            "disease": Binding(ontologies=("doid",), under=("PATO:0000461",)),
+            "cell_type": Binding(ontologies=("cl",)),
+            "sex": Binding(under=("PATO:0000383", "PATO:0000384")),
+        },
+    )

@@ -1,0 +1,78 @@
+"""The Python API, and the only place where the parts are wired together."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from kgrec.recommend.service import Recommender
+from kgrec.records.links import Linker
+from kgrec.records.loading import Loader
+from kgrec.records.records import Records
+from kgrec.records.tables import Tables
+from kgrec.records.templates import Templates
+from kgrec.store.cache import Cache
+from kgrec.store.embedded import EmbeddedStore
+from kgrec.store.journal import Journal
+from kgrec.terms.index import TermIndex
+from kgrec.terms.ontologies import Ontologies
+
+
+class KnowledgeGraph:
+    """A store with its engines. Threads may share one; a second process can't open the same store.
+
+    `base_iri` starts the IRIs of everything in a new store.
+    """
+
+    def __init__(
+        self, store: str | PathLike[str] = "kgrec-data", *, create: bool = True, base_iri: str | None = None
+    ) -> None:
+        self.store = EmbeddedStore(Path(store), create)
+        try:
+            self.journal = journal = Journal(self.store, base_iri)
+        except BaseException:
+            self.store.close()
+            raise
+        cache, scratch = Cache(self.store.folder.cache), self.store.folder.scratch
+
+        self.ontologies = Ontologies(journal, cache, scratch)
+        self.tables = tables = Tables(journal, cache)
+        self.templates = Templates(journal, tables, self.linker)
+        self.records = Records(journal, tables, self.linker)
+        self.recommender = Recommender(journal, cache, tables, self.linker)
+
+        self.load_ontology = self.ontologies.load
+        self.load_records = Loader(journal, tables, self.linker, scratch).load
+        self.recommend = self.recommender.recommend
+
+        self.ontologies.consequences = lambda terms: self.templates.relinking(self.linker(terms))
+        journal.after_slow_write.append(self.prepare)
+
+    @property
+    def terms(self) -> TermIndex:
+        """The terms of all loaded ontologies as they are now."""
+        return self.ontologies.index
+
+    @property
+    def revision(self) -> int:
+        """The number of the latest change."""
+        return self.journal.revision
+
+    def linker(self, terms: TermIndex | None = None) -> Linker:
+        return Linker(terms or self.terms)
+
+    def prepare(self) -> None:
+        """Open every view now, rather than on its first use."""
+        self.linker()
+        self.recommender.prepare(self.tables.names())
+
+    def close(self) -> None:
+        try:
+            self.recommender.prepare(self.tables.checkpoint())
+        finally:
+            self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
