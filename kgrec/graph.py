@@ -32,7 +32,8 @@ class KnowledgeGraph:
         except BaseException:
             self.store.close()
             raise
-        cache, scratch = Cache(self.store.folder.cache), self.store.folder.scratch
+        self.cache = cache = Cache(self.store.folder.cache)
+        scratch = self.store.folder.scratch
 
         self.ontologies = Ontologies(journal, cache, scratch)
         self.tables = tables = Tables(journal, cache)

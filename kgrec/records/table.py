@@ -2,6 +2,7 @@
 
 A record that is replaced or relinked is removed and appended again. So whatever is derived from a table can
 note how many `values`, `ids` and `removed` it has seen, and catch up from there while the `epoch` lasts.
+Only the first `base` rows are sure to come back in the same order after a restart.
 """
 
 import threading
@@ -59,6 +60,7 @@ class Table:
     template: Template
     revision: int = 0
     epoch: str = field(default_factory=new_token)
+    base: int = 0
     values: list[Value] = field(default_factory=list)
     uses: Ints = field(default_factory=lambda: array("i"))
     study_names: list[str] = field(default_factory=list)

@@ -47,6 +47,7 @@ class Tables:
 
     def offer(self, table: Table, edition: str) -> None:
         """Hand in what a coming edition will hold, so that it need not be read back from the store."""
+        table.base = len(table.ids)
         self._cache.save(f"table/{table.template.name}", edition, table)
 
     def checkpoint(self) -> list[str]:
@@ -81,6 +82,7 @@ class Tables:
         with progress.task(f"Reading {name} from the store"):
             table = Table(self._definition(name), self._journal.revision)
             self._stored(table, query("graph-triples", graph=self._prefix + name)).put()
+            table.base = len(table.ids)
             return table
 
     def _follow(self, change: Change) -> None:
