@@ -262,8 +262,8 @@ def test_mending_leaves_strings_alone_wherever_the_pieces_end(convert, monkeypat
     assert found == {'a l "@a_b, c"', r'a l "1\n\"x\"@a_b .\n2"', 'a l "y"@en-gb', 'a l "z"@de'}
 
 
-def test_a_garbled_prefixed_name_is_mended(convert):
-    assert convert("@prefix ex: <http://example.org/> . ex:a ex:p ex:b\ufffd .")[0] == {"a p b%EF%BF%BD"}
+def test_a_prefixed_name_that_makes_no_iri_is_left_out(convert):
+    assert convert("@prefix ex: <http://example.org/> . ex:a ex:p ex:b\U000e0001, ex:c .")[0] == {"a p c"}
 
 
 def test_warnings_are_bounded(convert):

@@ -16,8 +16,8 @@ from kgrec.formats.ontology.syntax import Syntax
 from kgrec.model.errors import InvalidFile
 
 _WORKER = f"{__package__}.rdf_worker"
-# No IRI may hold these, yet the strict parser lets them pass in a prefixed name.
-_UNCHECKED = re.compile("[\ufff0-\ufffd\U0001fffe-\U000effff]")
+# The strict parser passes some of these, which no IRI may hold, in a prefixed name.
+_UNCHECKED = re.compile("[\U0001fffe-\U000effff]")
 
 
 def convert_rdf(source: Path, syntax: Syntax, target: Path, faults: Faults) -> dict[str, str]:
@@ -45,12 +45,13 @@ def _parse(source: Path, syntax: Syntax, target: Path, mode: str, faults: Faults
         pieces = with_mended_languages(chunks(source, description), faults)
     command = [sys.executable, "-P", "-m", _WORKER, syntax.name, mode, str(source), str(target)]
     pipe = subprocess.PIPE
+    watch = mode == "strict" and syntax in (Syntax.TRIG, Syntax.N3)
     with closing(pieces), subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe) as child:
         assert child.stdin
         try:
             with suppress(BrokenPipeError), open(child.stdin.fileno(), "wb", closefd=False) as stdin:
                 for piece in pieces:
-                    if mode == "strict" and syntax in (Syntax.TRIG, Syntax.N3) and _UNCHECKED.search(piece):
+                    if watch and not piece.isascii() and _UNCHECKED.search(piece):
                         return {}
                     stdin.write(piece.encode())
             output, errors = child.communicate()
