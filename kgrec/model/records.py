@@ -36,6 +36,7 @@ class Constraints:
     min_length: int | None = None
     max_length: int | None = None
     max_count: int | None = None
+    pattern: str | None = None  # In RE2 syntax. A value must contain a match.
 
 
 @dataclass(frozen=True, slots=True)
