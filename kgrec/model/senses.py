@@ -1,0 +1,51 @@
+"""Senses of ambiguous words, and the corpora that help to tell them apart."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from kgrec.model.terms import Term
+
+
+class SenseMethod(StrEnum):
+    AUTO = "AUTO"
+    CLOSEST_SENSE = "CLOSEST_SENSE"
+    TERM_COOC = "TERM_COOC"
+    METADATA = "METADATA"
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What is known about the document that a text is from. `terms` are IDs of terms that it is about."""
+
+    title: str | None = None
+    abstract: str | None = None
+    journal: str | None = None
+    year: int | None = None
+    terms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One reason. A positive `weight` speaks for the sense, and a negative one against it."""
+
+    kind: str
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """`score` runs from 0 to 1. What the scores of a span's senses leave of 1 is for none of them."""
+
+    term: Term
+    score: float
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Disambiguation:
+    """`senses` come best first. `term` is None if the span means none of them, or if it stays `ambiguous`."""
+
+    term: Term | None
+    senses: tuple[Sense, ...]
+    ambiguous: bool = False
