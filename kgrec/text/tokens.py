@@ -1,0 +1,68 @@
+"""Words with their places in a text, and the forms under which they are looked up."""
+
+import re
+from collections.abc import Container, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from kgrec.text.normalise import words
+
+_FUNCTION_WORDS = """
+    a about after also an and any are as at be because been before being between both by can could did do does
+    due during each either for from had has have he her his if in into is it its may nor of on onto or our per
+    she so some such than that the their them then there these they this those through to under until upon very
+    via was we were when where which who whose will with within would"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+_LETTER = r"""[^\s,;:.()\[\]{}"“”!?/]"""
+_DASH = r"(?<!\S)[-–—]+(?!\S)"  # Between spaces it is punctuation; in `CD4(-)` it is a sign.
+_PIECE = re.compile(rf"(?!{_DASH})(?:{_LETTER}|(?<=\d)[.,](?=\d)|(?<![\w.])\.(?=\d))+")
+_PLURALS = [
+    ("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("es", "is"), ("ices", "ex"), ("ices", "ix"),
+    ("ges", "x"), ("ae", "a"), ("i", "us"), ("a", "um"), ("a", "on"), ("mata", "ma"), ("ora", "ur"),
+    ("feet", "foot"), ("teeth", "tooth"), ("mice", "mouse"),
+]  # fmt: skip
+_BRITISH = re.compile(r"[ao](?=e[a-z]{3})|(?<=[a-z]{3}o)u(?=r)")
+_SHORTEST_INFLECTED = 4
+
+
+class Token(NamedTuple):
+    """The parts of `MCF-7` or `low-set` are words of their own, and share the whole's place."""
+
+    word: str
+    start: int
+    end: int
+
+
+def tokens(text: str) -> list[Token]:
+    """
+    >>> [tuple(token) for token in tokens("Low-set (ears)")]
+    [('low', 0, 7), ('set', 0, 7), ('ears', 9, 13)]
+    """
+    return [Token(word, *piece.span()) for piece in _PIECE.finditer(text) for word in _words(piece[0])]
+
+
+@lru_cache(50_000)
+def _words(piece: str) -> tuple[str, ...]:
+    return tuple(words(piece))
+
+
+def base_form(word: str, known: Container[str]) -> str:
+    """The singular in American spelling, as far as that is one of the `known` words.
+
+    >>> [base_form(word, {"abscess", "ganglion", "tumor"}) for word in ("abscesses", "ganglia", "tumours", "ass")]
+    ['abscess', 'ganglion', 'tumor', 'ass']
+    """
+    if len(word) < _SHORTEST_INFLECTED:
+        return word
+    forms = (
+        form for spelling in (_BRITISH.sub("", word), word) for form in (*_singulars(spelling), spelling)
+    )
+    return next((form for form in forms if form in known), word)
+
+
+def _singulars(word: str) -> Iterator[str]:
+    if not word.endswith(("ss", "us", "is")):
+        yield from (
+            word.removesuffix(plural) + ending for plural, ending in _PLURALS if word.endswith(plural)
+        )
