@@ -65,8 +65,8 @@ class OnnxEmbedder:
     `threads` of 0 means one for each core.
     """
 
-    def __init__(self, model: str = DEFAULT_MODEL, threads: int = 0) -> None:
-        self._name = model
+    def __init__(self, model: str | None = None, threads: int = 0) -> None:
+        self._name = model or os.environ.get("KGREC_SENTENCE_MODEL") or DEFAULT_MODEL
         self._threads = threads
         self._loaded: _Model | None = None
         self._loading = threading.Lock()

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ T = TypeVar("T")
 
 _MAX_REPLY_TOKENS = 4096
 _TEXTS_A_REQUEST = 64
+_REST = 5  # Seconds for which a server that took no connection, for all the retries, is left alone.
 
 
 class Unreachable(Unavailable):
@@ -70,8 +72,10 @@ class Endpoint:
                 yield it
         except openai.APITimeoutError:
             raise Unavailable(f"{self.model} did not answer within {self.timeout:g} seconds.") from None
-        except openai.APIConnectionError:
-            raise Unreachable(f"The server of {self.model} could not be reached.") from None
+        except openai.APIConnectionError as error:
+            refused = type(error.__cause__).__name__ == "ConnectError"  # As opposed to dropped halfway.
+            kind = Unreachable if refused else Unavailable
+            raise kind(f"The connection to the server of {self.model} failed.") from None
         except openai.APIStatusError as error:
             # A server that refuses a key may quote it, whole or in part.
             said = "check the key." if error.status_code == 401 else self.redacted(error.response.text)
@@ -137,6 +141,7 @@ class Chat:
         self.endpoint = endpoint
         self._memo = Memo(cache / "replies.sqlite")
         self._slots = threading.BoundedSemaphore(endpoint.concurrency)
+        self._down = 0.0, ""  # Until when, and why.
 
     def ask(self, instructions: str, question: str, schema: dict[str, Any], kind: type[T]) -> T:
         """The answer, which the server is told to fit to the JSON schema and which must decode as `kind`."""
@@ -153,8 +158,15 @@ class Chat:
         [known] = self._memo.get([asked])
         if known is not None:
             return msgspec.json.decode(known, type=kind)
-        with self._slots, self.endpoint.client() as client:
-            answer = msgspec.json.decode(self._content(client, request), type=kind)
+        with self._slots:
+            if time.monotonic() < self._down[0]:
+                raise Unavailable(self._down[1])
+            try:
+                with self.endpoint.client() as client:
+                    answer = msgspec.json.decode(self._content(client, request), type=kind)
+            except Unreachable as error:
+                self._down = time.monotonic() + _REST, str(error)
+                raise
         self._memo.put([(asked, msgspec.json.encode(answer))])
         return answer
 

@@ -1,0 +1,57 @@
+"""The gold sets for annotation, and the fixed split between what was developed on and what was held out."""
+
+import csv
+import hashlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from kgrec import KnowledgeGraph
+from kgrec.model.terms import Scope
+
+DATA = Path(os.environ.get("KGREC_DATA", Path(__file__).parents[2] / "shared" / "data"))
+TRAITS, PHENOTYPES = Scope(("to",)), Scope(("hp",), ("HP:0000118",))
+CELLS, ORGANS = Scope(("cl",)), Scope(("uberon",))
+_FILES = {
+    "TAIR": "descriptors/tair100.tsv",
+    "AraPheno": "descriptors/arapheno.tsv",
+    "ID-68": "descriptors/hpo_id68_sentences.tsv",
+    "Expression Atlas": "values/expression_atlas.tsv",
+    "Cassava": "descriptors/co_cassava.tsv",
+}
+SETS = tuple(_FILES)
+
+
+class Row(NamedTuple):
+    """Rows of one `group` are near copies, and stay together in any split."""
+
+    text: str
+    gold: tuple[str, ...]
+    group: str
+    scope: Scope
+    held_out: bool
+
+
+def is_held_out(group: str) -> bool:
+    return hashlib.sha256(group.encode()).digest()[0] % 2 == 1
+
+
+def table(file: str, quoting: int = csv.QUOTE_NONE) -> list[dict[str, str]]:
+    with (DATA / file).open(encoding="utf-8") as lines:
+        return list(csv.DictReader(lines, delimiter="\t", quoting=quoting))
+
+
+def rows(name: str) -> list[Row]:
+    found = []
+    for row in table(_FILES[name]):
+        text, gold = row["text"], tuple(filter(None, row["gold"].split("|")))
+        group = " ".join(text.lower().split()[:3]) if name == "AraPheno" else row.get("doc", text)
+        scope = {"cell type": CELLS, "organism part": ORGANS}.get(row.get("field"), TRAITS)
+        scope = PHENOTYPES if name == "ID-68" else scope
+        found.append(Row(text, gold, group, scope, name != "Cassava" and is_held_out(group)))
+    return found
+
+
+def load(graph: KnowledgeGraph, *files: str) -> None:
+    for file in files or ("to.obo", "hp.obo.gz", "cl.obo.gz", "uberon.obo.gz"):
+        graph.load_ontology(DATA / "ontologies" / file)

@@ -1,0 +1,1 @@
+"""Which ontology terms a descriptor or a cell value stands for."""

@@ -1,0 +1,40 @@
+"""The model-free views of a set of terms, built once and shared."""
+
+from kgrec.annotate.dictionary import Dictionary
+from kgrec.annotate.linker import Linker
+from kgrec.annotate.shared import Shared
+from kgrec.annotate.vocabulary import Vocabulary
+from kgrec.model.records import Binding, Field
+from kgrec.model.terms import Scope
+from kgrec.records.bindings import allowed
+from kgrec.records.links import NAME_MATCHER, Link
+from kgrec.terms.index import TermIndex
+
+_KEPT = 128
+
+
+class Lexicon:
+    def __init__(self, terms: TermIndex, within: Scope | Binding) -> None:
+        if isinstance(within, Scope):
+            self.vocabulary = Vocabulary(terms, terms.mask(within))
+        else:
+            named = [(value, term) for value, term in within.options if term]
+            self.vocabulary = Vocabulary(terms, allowed(terms, within).mask & terms.offered, named)
+        self.dictionary = Dictionary(self.vocabulary)
+        self.linker = Linker(self.dictionary)
+
+
+class Lexicons:
+    def __init__(self) -> None:
+        # A new release is linked to before it is published, so two states of the terms can be in use.
+        self._states: Shared[Shared[Lexicon]] = Shared(2)
+
+    def get(self, terms: TermIndex, within: Scope | Binding) -> Lexicon:
+        return self._states.get(terms.stamp, lambda: Shared(_KEPT)).get(
+            within, lambda: Lexicon(terms, within)
+        )
+
+    def link(self, terms: TermIndex, template: str, field: Field, text: str) -> Link | None:
+        """The matcher for the values of bound fields."""
+        match = self.get(terms, field.binding).linker.link(text)
+        return Link(match.term.iri, NAME_MATCHER) if match and not match.needs_review else None

@@ -1,0 +1,169 @@
+"""Links a value to the one term that it names, without a model. Where in doubt, it says so."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from kgrec.annotate.dictionary import Dictionary
+from kgrec.annotate.vocabulary import Name
+from kgrec.model.annotations import Basis, Match
+from kgrec.model.curation import Predicate
+from kgrec.model.limits import MAX_SHORT_TEXT
+from kgrec.terms.source import NameKind
+from kgrec.text.normalise import key
+from kgrec.text.tokens import tokens
+
+Phrase = tuple[str, ...]
+
+# Words for how a sample was taken or kept, which leave what it is unchanged.
+_HANDLING_WORDS = """
+    biopsy biopsies sample samples specimen specimens tissue tissues section sections fragment fragments
+    whole bulk fresh frozen ffpe cultured isolated purified sorted human mouse murine of from"""
+_HANDLING = frozenset(_HANDLING_WORDS.split())
+_HEALTHY = frozenset(("normal", "healthy"))
+_RELATING = ("positive", "negative", "non", "not", "with", "without", "from", "derived", "high", "low")
+_CELL_LINE = re.compile(r"[\s_-](cell[\s_-]?lines?|cells?)$", re.IGNORECASE)
+_ABBREVIATION = re.compile(r"\s\(([A-Za-z]{2,8})\)$")
+_PRONOUNCEABLE_ACRONYM = re.compile(r"(?=.*[AEIOU])[A-Z]{1,5}")
+_IMPLIED_HEADS = ("cell", "tissue")
+_SMALL_BINDING = 40
+_OTHER_SENSES = 20
+_REWORDED, _DOUBTFUL = 0.97, 0.8  # Scores.
+
+
+class _Reading(NamedTuple):
+    """What a value may come down to, and the names that say that."""
+
+    words: Sequence[str]
+    names: list[Name]
+    relation: Predicate = Predicate.CLOSE
+    safe: bool = True
+
+
+class Linker:
+    """Tries ever freer readings of the whole value, and stops at the first that is a name.
+
+    No reading drops or changes a word that could matter, so `non-small cell lung cancer` never becomes
+    `small cell lung cancer`. Nor are typos mended: `macrocephaly` is one letter from `microcephaly`.
+    """
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self._dictionary = dictionary
+        self._vocabulary = dictionary.vocabulary
+        self._spelled: dict[str, list[Name]] = defaultdict(list)
+        self._kinds_of: dict[str, list[int]] = defaultdict(list)  # `renal cortex` is listed under `cortex`.
+        for name, phrase in zip(self._vocabulary.names, dictionary.words, strict=True):
+            self._spelled[_joined(phrase)].append(name)
+            if _may_reorder(phrase):
+                self._spelled[_unordered(phrase)].append(name)
+                if len(phrase) > 1 and name.kind is NameKind.LABEL and "of" not in phrase:
+                    self._kinds_of[phrase[-1]].append(name.term)
+
+    def link(self, text: str) -> Match | None:
+        """A match that needs no review is sure enough to be stored without asking anyone."""
+        text = text.strip()
+        for reading in self._readings(text) if len(text) <= MAX_SHORT_TEXT else ():
+            ranked = _ranked(reading, text)
+            if not ranked or ranked[0][1].kind > NameKind.NARROW:
+                continue
+            rank, name = ranked[0]
+            rivals = [other for other, its_name in ranked if its_name.term != name.term]
+            if rank in rivals:
+                return None
+            # A label gives way only to another term's exact name that is spelled alike; a synonym, to any.
+            disputed = any(name.kind is not NameKind.LABEL or other[:2] <= rank[:2] for other in rivals)
+            sure = reading.safe and not disputed and self._hierarchy_agrees(name, reading.words)
+            relation = reading.relation if name.is_exact else Predicate.BROAD
+            score = _DOUBTFUL if not sure else 1.0 if relation is Predicate.EXACT else _REWORDED
+            return replace(
+                self._vocabulary.match(name, score, text, Basis.LEXICAL, relation), needs_review=not sure
+            )
+        return None
+
+    def _readings(self, text: str) -> Iterator[_Reading]:
+        words = [token.word for token in tokens(text)]
+        if not words:
+            return
+        yield _Reading(words, self._named(words), Predicate.EXACT)
+        if len(text) == 1 and len(self._vocabulary) <= _SMALL_BINDING:
+            labels = (
+                name for name in self._vocabulary.names if name.kind is NameKind.LABEL and name.text.isalpha()
+            )
+            yield _Reading(words, [name for name in labels if key(name.text).startswith(words[0])])
+        if (short := _ABBREVIATION.search(text)) and _abbreviates(short[1], text[: short.start()]):
+            yield from self._readings(text[: short.start()])
+        for rest in _trimmed(words, _HANDLING):
+            yield _Reading(rest, self._named(rest) or self._reordered(rest))
+        for rest in _trimmed(words, _HANDLING | _HEALTHY):
+            specimens = [name for name in self._named(rest) if self._vocabulary.is_specimen(name.term)]
+            yield _Reading(rest, specimens, Predicate.BROAD)
+        if suffix := _CELL_LINE.search(text):  # HeLa cells are HeLa, but stem cells are no stem.
+            rest = [token.word for token in tokens(text[: suffix.start()])]
+            yield _Reading(
+                rest, [name for name in self._named(rest) if name.text[1:] and not name.text.islower()]
+            )
+        for head in _IMPLIED_HEADS:
+            yield _Reading([*words, head], self._named([*words, head]), safe=False)
+
+    def _named(self, words: Sequence[str]) -> list[Name]:
+        return self._spelled.get(_joined(tuple(map(self._dictionary.base, words))), []) if words else []
+
+    def _reordered(self, words: Sequence[str]) -> list[Name]:
+        phrase = tuple(map(self._dictionary.base, words))
+        return self._spelled.get(_unordered(phrase), []) if _may_reorder(phrase) else []
+
+    def _hierarchy_agrees(self, name: Name, words: Sequence[str]) -> bool:
+        """Whether the last word is used as the hierarchy would have it.
+
+        Most terms called `… cortex` are not below `cortex`, so that word alone has other senses. And a synonym
+        that ends in another term's label is doubtful unless it lies below that term.
+        """
+        lies_below = self._vocabulary.lies_below
+        if len(words) == 1:
+            kinds = self._kinds_of.get(self._dictionary.base(words[0]), [])
+            others = sum(not lies_below(kind, name.term) for kind in kinds)
+            return others < max(_OTHER_SENSES, len(kinds) / 2)
+        heads = [] if name.kind is NameKind.LABEL or not _may_reorder(words[-1:]) else self._named(words[-1:])
+        return all(lies_below(name.term, head.term) for head in heads if head.kind is NameKind.LABEL)
+
+
+def _ranked(reading: _Reading, text: str) -> list[tuple[tuple[bool, bool, NameKind], Name]]:
+    """Exact names first, and among them those spelled as the text is. `all` is not `ALL`."""
+    written = " ".join(reading.words)
+    names = [
+        name for name in reading.names if name.text in text or not _PRONOUNCEABLE_ACRONYM.fullmatch(name.text)
+    ]
+    return sorted(((not name.is_exact, key(name.text) != written, name.kind), name) for name in names)
+
+
+def _joined(phrase: Phrase) -> str:
+    """Without the breaks after letters: SK-OV-3 is SKOV3, but 1-5 is not 15."""
+    return "".join(f"{word} " if word[-1].isdigit() else word for word in phrase)
+
+
+def _may_reorder(phrase: Sequence[str]) -> bool:
+    """Order matters where a number, a sign, a letter or a relating word belongs to its neighbour."""
+    return all(
+        word == "of" or (len(word) > 2 and word.isalpha() and word not in _RELATING) for word in phrase
+    )
+
+
+def _unordered(phrase: Phrase) -> str:
+    return "~" + " ".join(sorted(word for word in phrase if word not in ("of", "the")))
+
+
+def _trimmed(words: list[str], spare: frozenset[str]) -> list[list[str]]:
+    """The words, and then what is left after taking ever more spare ones off either end."""
+    leading = next((at for at, word in enumerate(words) if word not in spare), None)
+    trailing = next((at for at, word in enumerate(reversed(words)) if word not in spare), None)
+    if leading is None or trailing is None or leading + trailing > len(spare):
+        return []
+    rests = [words[start : len(words) - cut] for start in range(leading + 1) for cut in range(trailing + 1)]
+    return sorted(rests, key=len, reverse=True)
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    letters = iter(long.lower())
+    return not short[1:].islower() and all(letter in letters for letter in short.lower().removesuffix("s"))

@@ -1,0 +1,96 @@
+"""What a text affirms, cut into the phrases that terms are matched against."""
+
+import html
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from kgrec.annotate.dictionary import Dictionary, Occurrence
+from kgrec.text.clauses import Claim, Clause, clauses
+from kgrec.text.tokens import FUNCTION_WORDS, Token, tokens
+
+_INSIDE_A_PHRASE = {"a", "an", "the", "of", "in", "for", "to"}
+_PHRASE_WORDS = 16
+_PASSAGE_WORDS = 160  # Matching is quadratic in a passage's length, so a long text is taken in parts.
+
+
+class Phrase(NamedTuple):
+    """A run of content words within a clause."""
+
+    clause: Clause
+    tokens: list[Token]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`occurrences` are the names that stand in it word for word."""
+
+    text: str
+    phrases: list[Phrase]
+    occurrences: list[Occurrence]
+
+    def pieces(self) -> list[str]:
+        """What is embedded: each phrase, then each sentence."""
+        pieces = [self.text[run[0].start : run[-1].end] for _, run in self.phrases]
+        for _, within in groupby(
+            dict.fromkeys(p.clause for p in self.phrases), lambda clause: clause.sentence
+        ):
+            pieces.append(", ".join(self.text[clause.start : clause.end] for clause in within))
+        return [piece.lower() for piece in pieces]
+
+
+def affirmed(text: str, occurrences: list[Occurrence], dictionary: Dictionary) -> list[Clause]:
+    """The clauses that call nothing absent or normal. A name such as `absent speech` denies nothing."""
+
+    def names_a_specimen(clause: Clause) -> bool:
+        inside = (found for found in occurrences if clause.start <= found.start < clause.end)
+        return any(dictionary.vocabulary.is_specimen(found.names[0].term) for found in inside)
+
+    whole = len(text.strip())
+    names = [(start, end) for start, end, _ in occurrences if " " in text[start:end] or end - start == whole]
+    return [
+        clause
+        for clause in clauses(text, names)
+        if clause.claim is Claim.PRESENT or (clause.claim is Claim.NORMAL and names_a_specimen(clause))
+    ]
+
+
+def passages(text: str, dictionary: Dictionary) -> list[Passage]:
+    text = html.unescape(text)  # Databases of descriptors export their web pages' entities.
+    found = tokens(text)
+    occurrences = dictionary.find(text, found)
+    groups: list[list[Phrase]] = []
+    size = _PASSAGE_WORDS
+    for phrase in _phrases(found, affirmed(text, occurrences, dictionary), occurrences):
+        if size >= _PASSAGE_WORDS:
+            groups.append([])
+            size = 0
+        groups[-1].append(phrase)
+        size += len(phrase.tokens)
+
+    def within(group: list[Phrase]) -> list[Occurrence]:
+        starts = {token.start for phrase in group for token in phrase.tokens}
+        return [occurrence for occurrence in occurrences if occurrence.start in starts]
+
+    return [Passage(text, group, within(group)) for group in groups]
+
+
+def _phrases(found: list[Token], kept: list[Clause], occurrences: list[Occurrence]) -> Iterator[Phrase]:
+    clause_at = {at: clause for clause in kept for at in range(clause.start, clause.end)}
+    in_a_name = {at for start, end, _ in occurrences for at in range(start, end)}
+
+    def is_function_word(token: Token) -> bool:
+        return token.word in FUNCTION_WORDS and token.end - token.start == len(token.word)
+
+    def phrase_of(token: Token) -> Clause | None:
+        parts = (
+            is_function_word(token) and token.word not in _INSIDE_A_PHRASE and token.start not in in_a_name
+        )
+        return None if parts else clause_at.get(token.start)
+
+    for clause, run in groupby(found, phrase_of):
+        content = [token for token in run if not is_function_word(token)]
+        if clause and any(token.word.isalpha() for token in content):
+            for start in range(0, len(content), _PHRASE_WORDS):
+                yield Phrase(clause, content[start : start + _PHRASE_WORDS])

@@ -1,0 +1,131 @@
+"""A vocabulary as vectors, and as weighted words."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+import Stemmer
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+from scipy.sparse import csr_array
+
+from kgrec.annotate.dictionary import Dictionary, is_acronym
+from kgrec.annotate.vocabulary import Vocabulary
+from kgrec.text.embedder import Vectors, unit
+from kgrec.text.tokens import FUNCTION_WORDS, tokens
+
+Embed = Callable[[Sequence[str]], Vectors]
+
+NAME_WORDS = 10  # Words of a name past this many are ignored.
+SAME_STEM, _TYPO, _AT_MOST_RELATED = 0.97, 0.96, 0.9  # How alike two words are; the same word is 1.
+_SHORTEST_TYPO = 6
+_PRIOR_TERMS = 200  # Keeps word weights sensible in a vocabulary of a few terms.
+_UNKNOWN_WEIGHT, _NUMBER_WEIGHT = 0.7, 0.3
+
+
+@lru_cache(200_000)
+def stem(word: str) -> str:
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # A stemmer can't be shared between threads.
+
+
+class TermVectors:
+    """One vector for each name, and one for each term's label and definition together."""
+
+    def __init__(self, vocabulary: Vocabulary, embed: Embed) -> None:
+        texts = [name.text for name in vocabulary.names] + list(
+            map(vocabulary.description, range(len(vocabulary)))
+        )
+        self.all = embed([text.lower() for text in texts])
+        self.names, self.descriptions = np.split(self.all, [len(vocabulary.names)])
+        self.owners = np.array([name.term for name in vocabulary.names])
+        self.first_names = np.searchsorted(self.owners, np.arange(len(vocabulary) + 1))
+
+
+class Space:
+    """All that AUTO knows about a vocabulary. Words are numbered, and the number after the last is padding."""
+
+    def __init__(self, dictionary: Dictionary, vectors: TermVectors, embed: Embed) -> None:
+        self.dictionary = dictionary
+        self.vocabulary = vocabulary = dictionary.vocabulary
+        self.vectors = vectors
+        self.centre = unit(vectors.descriptions.mean(axis=0))
+        self.kinds = np.array([name.kind for name in vocabulary.names])
+        self.acronyms = np.array([is_acronym(name.text) for name in vocabulary.names])
+        terms = range(len(vocabulary))
+        self.descendants = _tally(
+            [above for term in terms for above in vocabulary.ancestors(term)], len(terms)
+        )
+        self.children = _tally([above for term in terms for above in vocabulary.parents(term)], len(terms))
+
+        content = [list(dict.fromkeys(_content(name)))[:NAME_WORDS] for name in dictionary.words]
+        self.words = sorted({word for name in content for word in name})
+        self.word_numbers = {word: number for number, word in enumerate(self.words)}
+        self.word_vectors = embed(self.words)
+        self.with_stem: dict[str, list[int]] = {}
+        for number, word in enumerate(self.words):
+            self.with_stem.setdefault(stem(word), []).append(number)
+        self.name_words = np.full((len(content), NAME_WORDS), len(self.words), np.int32)
+        for row, name in zip(self.name_words, content, strict=True):
+            row[: len(name)] = [self.word_numbers[word] for word in name]
+        self._weigh_words()
+        self.stems_of = lru_cache(20_000)(self._stems_of)
+
+    def _weigh_words(self) -> None:
+        """A word weighs its stem's inverse frequency among terms, from 0 to 1."""
+        rows, places = np.nonzero(self.name_words < len(self.words))
+        words, width = self.name_words[rows, places], len(self.words) + 1
+        shape = (len(self.vocabulary), width)
+        uses = csr_array((np.ones(len(rows), np.float32), (self.vectors.owners[rows], words)), shape).sign()
+        counts = uses.sum(axis=0)
+        total = len(self.vocabulary) + _PRIOR_TERMS
+        self.weights = np.zeros(width, np.float32)
+        for same in self.with_stem.values():
+            self.weights[same] = max(1 - np.log(counts[same].sum()) / np.log(total), 0.01)
+        self.masses = np.maximum(self.weights[self.name_words].sum(axis=1), 1e-6)
+        self.shares = csr_array(
+            (self.weights[words] / self.masses[rows], (rows, words)), (len(self.masses), width)
+        )
+        # implies[a, b] is the share of the terms with word a that also have word b.
+        self.implies = csr_array((uses.T @ uses).multiply(1 / (counts + 1)[:, None]))
+        self.implies.sort_indices()
+
+    def label_words(self, terms: np.ndarray) -> np.ndarray:
+        return np.asarray(self.name_words[self.vectors.first_names[terms]])
+
+    def weight(self, word: str) -> float:
+        known = self.word_numbers.get(word)
+        weight = _UNKNOWN_WEIGHT if known is None else float(self.weights[known])
+        return weight if word.isalpha() else weight * _NUMBER_WEIGHT
+
+    def likeness(self, words: Sequence[str], cosines: Vectors) -> Vectors:
+        """How alike each of the words is to each of the vocabulary's, given the cosines between them."""
+        alike = np.zeros((len(words), len(self.words) + 1), np.float32)
+        np.clip((cosines - 0.3) / 0.6, 0, _AT_MOST_RELATED, out=alike[:, :-1])
+        for row, word in zip(alike, words, strict=True):
+            if same := self.with_stem.get(stem(word)):
+                row[same] = SAME_STEM
+            elif len(word) >= _SHORTEST_TYPO:
+                row[
+                    [at for *_, at in process.extract(word, self.words, scorer=OSA.distance, score_cutoff=1)]
+                ] = _TYPO
+            if word in self.word_numbers:
+                row[self.word_numbers[word]] = 1
+        return alike
+
+    def _stems_of(self, term: int) -> frozenset[str]:
+        """The stems in a term's names and definition."""
+        first, last = self.vectors.first_names[term : term + 2]
+        words = [
+            self.dictionary.base(token.word) for token in tokens(self.vocabulary.term(term).definition or "")
+        ]
+        return frozenset(
+            map(stem, words + [word for name in self.dictionary.words[first:last] for word in name])
+        )
+
+
+def _content(name: tuple[str, ...]) -> Sequence[str]:
+    return [word for word in name if word not in FUNCTION_WORDS] or name
+
+
+def _tally(terms: list[int], size: int) -> np.ndarray:
+    return np.bincount(np.array(terms, np.int64), minlength=size)
