@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from kgrec.annotate.reading import Passage
-from kgrec.annotate.space import Embed, Space, stem
+from kgrec.annotate.space import Embed, Space
 from kgrec.text.embedder import Vectors, unit
+from kgrec.text.tokens import stem
 
 _PREPOSITION = re.compile(r"\b(of|in|for|to)\b")
 

@@ -53,6 +53,12 @@ class Annotator:
     def embeddings(self) -> Endpoint | None:
         return Endpoint.from_environment("KGREC_EMBEDDINGS")
 
+    def calls_out(self, workflow: Workflow) -> bool:
+        """Whether the workflow sends text to an endpoint, which may charge for it."""
+        if workflow is Workflow.EMBEDDING:
+            return self.embeddings is not None
+        return workflow not in (Workflow.AUTO, Workflow.LEXICAL)
+
     def prepare(self) -> None:
         """Get ready to link the values of every bound field."""
         terms = self._linker().terms

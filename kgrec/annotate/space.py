@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
-import Stemmer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from scipy.sparse import csr_array
@@ -12,7 +11,7 @@ from scipy.sparse import csr_array
 from kgrec.annotate.dictionary import Dictionary, is_acronym
 from kgrec.annotate.vocabulary import Vocabulary
 from kgrec.text.embedder import Vectors, unit
-from kgrec.text.tokens import FUNCTION_WORDS, tokens
+from kgrec.text.tokens import FUNCTION_WORDS, stem, tokens
 
 Embed = Callable[[Sequence[str]], Vectors]
 
@@ -21,11 +20,6 @@ SAME_STEM, _TYPO, _AT_MOST_RELATED = 0.97, 0.96, 0.9  # How alike two words are;
 _SHORTEST_TYPO = 6
 _PRIOR_TERMS = 200  # Keeps word weights sensible in a vocabulary of a few terms.
 _UNKNOWN_WEIGHT, _NUMBER_WEIGHT = 0.7, 0.3
-
-
-@lru_cache(200_000)
-def stem(word: str) -> str:
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # A stemmer can't be shared between threads.
 
 
 class TermVectors:

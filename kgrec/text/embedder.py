@@ -4,7 +4,7 @@ import hashlib
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -76,6 +76,20 @@ class OnnxEmbedder:
         return self._model().digest
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        return unit(self._pooled(texts, lambda _, states: states.mean(axis=0)))
+
+    def embed_in_context(self, passages: Sequence[tuple[str, str, str]]) -> Vectors:
+        """For each (before, phrase, after), two unit vectors: the phrase as it is read there, and the whole."""
+        tokenizer = self._model().tokenizer
+
+        def pool(row: int, states: Vectors) -> Vectors:
+            before, phrase, _ = passages[row]
+            start, end = (len(tokenizer.encode(text).ids) - 1 for text in (before, before + phrase))
+            return np.stack([states[start : max(end, start + 1)].mean(axis=0), states.mean(axis=0)])
+
+        return unit(self._pooled(["".join(passage) for passage in passages], pool))
+
+    def _pooled(self, texts: Sequence[str], pool: Callable[[int, Vectors], Vectors]) -> Vectors:
         session, tokenizer, _ = self._model()
         inputs = [given.name for given in session.get_inputs()]
         tokens = [tokenizer.encode(text).ids for text in texts]
@@ -83,14 +97,16 @@ class OnnxEmbedder:
         by_length = defaultdict(list)
         for row, ids in enumerate(tokens):
             by_length[len(ids)].append(row)
-        pooled = []
+        pooled = {}
         for length, rows in by_length.items():
             step = max(1, _TOKENS_A_RUN // length)
             for start in range(0, len(rows), step):
-                ids = np.array([tokens[row] for row in rows[start : start + step]], np.int64)
+                batch = rows[start : start + step]
+                ids = np.array([tokens[row] for row in batch], np.int64)
                 feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-                pooled.append(session.run(None, {name: feed[name] for name in inputs})[0].mean(axis=1))
-        return unit(np.concatenate(pooled)[np.argsort(list(chain(*by_length.values())))])
+                states = session.run(None, {name: feed[name] for name in inputs})[0]
+                pooled.update(zip(batch, map(pool, batch, states), strict=True))
+        return np.stack([pooled[row] for row in range(len(texts))])
 
     def _model(self) -> _Model:
         with self._loading:

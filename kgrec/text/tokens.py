@@ -5,6 +5,8 @@ from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+import Stemmer
+
 from kgrec.text.normalise import words
 
 _FUNCTION_WORDS = """
@@ -45,6 +47,11 @@ def tokens(text: str) -> list[Token]:
 @lru_cache(50_000)
 def _words(piece: str) -> tuple[str, ...]:
     return tuple(words(piece))
+
+
+@lru_cache(200_000)
+def stem(word: str) -> str:
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # A stemmer can't be shared between threads.
 
 
 def base_form(word: str, known: Container[str]) -> str:

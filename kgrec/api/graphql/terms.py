@@ -10,6 +10,8 @@ from strawberry import ID, Parent
 from kgrec.api.graphql.context import Info
 from kgrec.api.graphql.paging import Connection, paged
 from kgrec.model import terms as model
+from kgrec.model.annotations import Basis, Match
+from kgrec.model.curation import Predicate
 from kgrec.model.limits import MAX_LIST, at_most
 from kgrec.model.terms import IS_A, IS_A_OR_PART_OF, Relation, SynonymScope
 from kgrec.terms.index import TermIndex
@@ -125,6 +127,26 @@ class TermMatch:
     score: float
     matched: str = strawberry.field(description="The name that matched.")
     scope: SynonymScope | None = strawberry.field(description="That name's scope, unless it is a label.")
+
+    @strawberry.field(description="In an annotation, the words that the match rests on.")
+    @staticmethod
+    def evidence(match: Parent[model.TermMatch]) -> str | None:
+        return match.evidence if isinstance(match, Match) else None
+
+    @strawberry.field(description="In an annotation, how the term relates to the whole text.")
+    @staticmethod
+    def relation(match: Parent[model.TermMatch]) -> Predicate | None:
+        return match.relation if isinstance(match, Match) else None
+
+    @strawberry.field(description="In an annotation, what made the match.")
+    @staticmethod
+    def basis(match: Parent[model.TermMatch]) -> Basis | None:
+        return match.basis if isinstance(match, Match) else None
+
+    @strawberry.field(description="False only for a curator's answer, or a text that surely names the term.")
+    @staticmethod
+    def needs_review(match: Parent[model.TermMatch]) -> bool:
+        return not isinstance(match, Match) or match.needs_review
 
 
 @strawberry.type
