@@ -1,0 +1,1 @@
+"""Cross-validating the strategies on a copy of a template's records."""

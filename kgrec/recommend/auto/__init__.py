@@ -1,0 +1,1 @@
+"""AUTO: gather candidates and the evidence for each, and let a small network weigh it."""
