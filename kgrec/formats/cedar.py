@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import re2
+
 from kgrec.formats.records import jsonl
 from kgrec.formats.records.cedar import is_instance, is_schema
 from kgrec.formats.records.file import tidy
@@ -34,6 +36,9 @@ def read_template(path: Path) -> tuple[Template, list[str]]:
     """The template, and warnings about whatever in it kgrec does not enforce."""
     with ExitStack() as stack:
         source = Source(path, ReadOptions(), stack)
+        if not source.start.lstrip().startswith(("{", "[")):
+            cause = "this is not a CEDAR template, which is JSON. A table's header makes its own template"
+            raise source.error(None, f"{cause} in `kgrec load records`.")
         documents = [document for _, document in jsonl.documents(source)]
     root = documents[0] if len(documents) == 1 and isinstance(documents[0], dict) else {}
     if not is_schema(root) and is_instance(root) and "properties" not in root:
@@ -116,8 +121,6 @@ def _field(source: Source, node: Node, place: _Place, most: int | None) -> list[
         unenforced.append("being required, since its element may be left out")
     if rules.get("decimalPlace") is not None:
         unenforced.append("the number of decimal places")
-    if rules.get("regex"):
-        unenforced.append("the regular expression")
     constraints = Constraints(
         required=bool(rules.get("requiredValue")) and not place.optional,
         datatype=datatype and datatype.rpartition(":")[2],
@@ -126,6 +129,7 @@ def _field(source: Source, node: Node, place: _Place, most: int | None) -> list[
         min_length=int(rules.get("minLength") or 0) or None,
         max_length=int(rules.get("maxLength") or 0) or None,
         max_count=most,
+        pattern=_pattern(rules.get("regex"), unenforced),
     )
     if unenforced:
         source.warn(None, f"{place.path!r}: not enforced: {'; '.join(unenforced)}.")
@@ -135,6 +139,16 @@ def _field(source: Source, node: Node, place: _Place, most: int | None) -> list[
 
 def _number(text: str | None) -> float | None:
     return float(text) if text not in (None, "") and math.isfinite(float(text)) else None
+
+
+def _pattern(pattern: str | None, unenforced: list[str]) -> str | None:
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options).pattern if pattern else None
+    except re2.error:
+        unenforced.append(f"the regular expression {pattern!r}, which is not in RE2's syntax")
+        return None
 
 
 def _binding(rules: Node, unenforced: list[str]) -> Binding:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 
+import re2
+
 from kgrec.model.errors import InvalidInput
 from kgrec.model.records import Field, FieldValue
 from kgrec.text.placeholders import filled_key
@@ -77,4 +79,14 @@ def _unmet(field: Field, text: str) -> str | None:
         return f"at least {limits.min_length:,} characters long"
     if limits.max_length is not None and len(text) > limits.max_length:
         return f"at most {limits.max_length:,} characters long"
+    if limits.pattern and not _has_match(field, limits.pattern, text):
+        return f"text that matches {limits.pattern}"
     return None
+
+
+def _has_match(field: Field, pattern: str, text: str) -> bool:
+    """RE2 takes linear time, so no template's pattern can stall a write."""
+    try:
+        return bool(re2.search(pattern, text.encode(errors="replace").decode()))
+    except re2.error:
+        raise InvalidInput(f"The field {field.name!r} has a pattern that is not in RE2's syntax.") from None

@@ -28,6 +28,8 @@ def accepts(*texts, multiple=False, **limits):
         ({"datatype": "time"}, ["14:30", "14:30:05+01:00"], ["25:00", "2pm"]),
         ({"datatype": "anyURI"}, ["https://example.org/a"], ["see the protocol"]),
         ({"minimum": 0, "maximum": 1.5}, ["0", "1.50"], ["-0.1", "1.51", "low", "1e999"]),
+        ({"pattern": r"^HBM\d{3}$"}, ["HBM123"], ["HBM12", "xHBM123"]),
+        ({"pattern": "^(a+)+$"}, ["aaa"], ["a" * 100 + "b"]),
         ({"min_length": 2, "max_length": 3}, ["ab", "abc"], ["a", "abcd"]),
     ],
 )

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import dropwhile, islice
 
-from kgrec.formats.records.source import Source
+from kgrec.formats.records.source import MAX_LINE, Source
 from kgrec.formats.records.table import MAX_TITLES, SAMPLE_ROWS, Line, Table, find_table, is_comment
 from kgrec.model.errors import InvalidInput
 from kgrec.model.limits import MAX_VALUE
@@ -16,12 +16,14 @@ from kgrec.model.limits import MAX_VALUE
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _NO_DELIMITER = "\x1f"  # The csv module needs one even for a single column.
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]', re.IGNORECASE)
+# The apostrophe that keeps a spreadsheet from running a cell as a formula is no part of its text.
+_ESCAPED_FORMULA = re.compile(r"'+[=+\-@\t\r]")
 # A quote that opens a tab-separated cell, and the rest of the cell if a quote closes it properly.
 _OPENED = re.compile(r'"(?<![^\t\r\n]")((?:[^"]++|"")*+"(?![^\t\r\n]))?')
 
 
 def read(source: Source) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_VALUE))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # One setting for the whole process.
     hint = _EXCEL_HINT.match(source.start)
     delimiter = _given(source.options.delimiter) or (hint[1] if hint else _guess(source))
     lines = islice(_grid(source, delimiter), 1 if hint else 0, None)
@@ -41,12 +43,15 @@ def _grid(source: Source, delimiter: str) -> Iterator[Line]:
         for cells in reader:
             if reader.line_num > start:
                 _check_swallowed(source, start, reader.line_num, cells, delimiter)
+            text = "".join(cells)
+            if len(text) > MAX_VALUE and max(map(len, cells)) > MAX_VALUE:
+                raise source.error(start, f"a cell is over the limit of {MAX_VALUE:,} characters.")
+            if "'" in text:
+                cells = [cell[1:] if _ESCAPED_FORMULA.match(cell) else cell for cell in cells]
             yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
-        if "field limit" in str(error):
-            cause = f"a cell is over the limit of {MAX_VALUE:,} characters, or a quote is never closed."
-        elif "end of data" in str(error):
+        if "end of data" in str(error) or "field limit" in str(error):
             cause = "a quote that opens a cell is never closed."
         else:
             cause = "a quoted cell is not closed, or has more text after its closing quote."
@@ -74,7 +79,9 @@ def _guess(source: Source) -> str:
         if not below:
             continue
         [(width, count)] = Counter(width for width in below if width > 1).most_common(1)
-        if delimiter == "\t" and (widths[0] > 1 or 2 * below.count(1) < len(below) > 1):
+        if delimiter == "\t" and (
+            widths[0] > 1 or (suffix != ".csv" and 2 * below.count(1) < len(below) > 1)
+        ):
             return delimiter
         # Under an unsplit first row, the delimiter may be mere punctuation in a table of one column.
         is_prose = f"{delimiter} " in next(
@@ -120,8 +127,14 @@ def _is_quoted(source: Source, delimiter: str) -> bool:
 
 def _check_swallowed(source: Source, first: int, last: int, cells: list[str], delimiter: str) -> None:
     """Two stray quotes in one column make the rows between them look like one cell."""
-    inside = sum(cell.count(delimiter) for cell in cells if "\n" in cell or "\r" in cell)
-    if source.options.quotes is None and inside >= max(len(cells) - 1, 1) * (last - first):
+
+    def holds_rows(at: int, cell: str) -> bool:
+        counts = [line.count(delimiter) for line in re.split(r"\r\n?|\n", cell)]
+        missing = len(cells) - 1 - at - counts[0]  # Tab-separated rows often lack their last tabs.
+        fits = missing >= 0 if delimiter == "\t" else missing == 0
+        return len(counts) > 1 and any(counts) and fits and counts[-1] == at
+
+    if source.options.quotes is None and any(map(holds_rows, range(len(cells)), cells)):
         cause = (
             f"a quoted cell runs on to line {last} and seems to hold whole rows. Give --quotes csv if it is "
             "one cell, or --quotes text if the quotes are part of the text."

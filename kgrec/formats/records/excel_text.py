@@ -15,7 +15,8 @@ _TOKEN = re.compile(
     re.I | re.S,
 )
 _DIGITS = re.compile(r"([0#?,]*)(?:\.([0#?]*))?(?:e[+-](0+))?", re.I)
-_ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
+_LAST_DAY = 2_958_465  # 31 December 9999.
 _ROOMY = Context(prec=800, rounding=ROUND_HALF_UP)
 
 
@@ -31,6 +32,10 @@ def shown(value: object, number_format: str | None) -> str:
             return str(value).upper()
         case int() | float():
             return _number(value, _sections(number_format or "General"))
+        case timedelta() if value.days < 0:
+            return f"-{shown(-value, number_format)}"
+        case timedelta() if value.days > _LAST_DAY:
+            return str(value.days)
         case date() | time() | timedelta():
             return _moment(value, _sections(number_format or "mm-dd-yy")[0])
     return str(value)

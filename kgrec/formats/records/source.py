@@ -18,7 +18,7 @@ from kgrec.model.errors import InvalidFile, InvalidInput
 HEAD_BYTES = 8 << 20  # How a file was saved is judged from this much of it.
 MAX_LINE = 64 << 20
 # A compressed file may grow to FREE_BYTES, or to MAX_EXPANSION times its size if that is more.
-FREE_BYTES = 64 << 20
+FREE_BYTES = 16 << 20
 MAX_EXPANSION = 300
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
@@ -43,8 +43,8 @@ class Source:
         """The file's name once unzipped."""
         return Path(self.path.stem if self.path.suffix.lower() == ".gz" else self.path.name)
 
-    def check_expansion(self, size: int) -> None:
-        if size > FREE_BYTES and size > MAX_EXPANSION * self.path.stat().st_size:
+    def check_expansion(self, size: int, zipped: int) -> None:
+        if size > FREE_BYTES and size > MAX_EXPANSION * zipped:
             raise self.error(None, f"it unzips to over {MAX_EXPANSION} times its size, which is the limit.")
 
     def bytes(self) -> io.BufferedReader:
@@ -54,7 +54,7 @@ class Source:
                 raise self.error(None, "this is a folder or a pipe. Name a file.")
             raw = self.stack.enter_context(self.path.open("rb"))
             stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        return self.stack.enter_context(io.BufferedReader(_Content(self, stream), 1 << 16))
+        return self.stack.enter_context(io.BufferedReader(_Content(self, stream, raw), 1 << 16))
 
     @cached_property
     def head(self) -> bytearray:
@@ -126,8 +126,8 @@ def _reading(source: Source) -> Iterator[None]:
 class _Content(io.RawIOBase):
     """A stream whose faults are the file's, whichever parser meets them."""
 
-    def __init__(self, source: Source, stream: io.BufferedIOBase) -> None:
-        self._source, self._stream = source, stream
+    def __init__(self, source: Source, stream: io.BufferedIOBase, file: io.BufferedReader) -> None:
+        self._source, self._stream, self._file = source, stream, file
 
     def readable(self) -> bool:
         return True
@@ -135,5 +135,5 @@ class _Content(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         with _reading(self._source):
             count = self._stream.readinto(buffer)
-            self._source.check_expansion(self._stream.tell())
+            self._source.check_expansion(self._stream.tell(), self._file.tell())
         return count

@@ -105,7 +105,8 @@ def _find_header(source: "Source", sample: list[Line]) -> int:
     most = max(filled[at] for at in rows if len(sample[at][1]) == width)
     fullest = next(at for at in rows if filled[at] >= most)
     named = tidy(source.options.id_column or "").casefold()
-    for at in rows[: MAX_TITLES + 1]:
+    marked = sum(sample[at][1][0].startswith("#") for at in rows if at < fullest)
+    for at in rows[: marked + MAX_TITLES + 1]:
         line, cells = sample[at]
         if at == fullest or (named and any(tidy(cell).casefold() == named for cell in cells)):
             return at

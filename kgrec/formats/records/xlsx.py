@@ -31,7 +31,8 @@ def read(source: Source) -> Table:
     content = io.BytesIO(source.bytes().read(_MAX_BYTES))
     with _parsing(source):
         with zipfile.ZipFile(content) as archive:
-            source.check_expansion(sum(member.file_size for member in archive.infolist()))
+            size = sum(member.file_size for member in archive.infolist())
+        source.check_expansion(size, source.path.stat().st_size)
         book = load_workbook(content, read_only=True, data_only=True, keep_links=False)
         source.stack.callback(book.close)
         sheet = _choose(source, book.worksheets)

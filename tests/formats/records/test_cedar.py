@@ -74,21 +74,24 @@ def test_value_constraints_become_bindings_and_constraints(load):
             actions=[{"action": "delete", "termUri": "urn:gone"}],
         ),
         age=field("numeric", requiredValue=True, numberType="xsd:int", minValue=0, maxValue=120),
-        code=field(minLength=2, maxLength=4),
+        code=field(minLength=2, maxLength=4, regex="^A"),
     )
     site, age, code = template.fields
     assert site.binding == Binding(("bto",), (LIVER,), (Option("other"), Option("liver", LIVER)))
     assert age.constraints == Constraints(required=True, datatype="int", minimum=0, maximum=120)
-    assert code.constraints == Constraints(min_length=2, max_length=4)
+    assert code.constraints == Constraints(min_length=2, max_length=4, pattern="^A")
 
 
 def test_what_cannot_be_enforced_is_said_and_refuses_nothing_valid(load):
     template, warnings = load(
         unit=field(valueSets=[{"name": "Units"}], literals=[{"label": "other"}]),
+        code=field(regex="^(?!x)"),
         visit=repeat(element(day=field(requiredValue=True)), minItems=0),
     )
     assert not template.field("unit").binding
     assert not template.field("visit.day").constraints.required
+    assert template.field("code").constraints == Constraints()
+    assert "RE2" in warnings
     assert "Units live in BioPortal" in warnings
     assert "'visit.day'" in warnings
 

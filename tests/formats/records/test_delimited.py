@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgrec.formats.records import ReadOptions, read_table, source
+from kgrec.formats.table_writer import TABLE_FORMATS, table_bytes
 from kgrec.model.errors import InvalidFile, InvalidInput
 from kgrec.model.limits import MAX_FIELDS, MAX_VALUE
 
@@ -180,8 +181,15 @@ def test_the_grid_is_to_be_had_as_written(tmp_path):
         assert (table.column("dose"), list(table.rows)) == (1, [(3, ["x", ""])])
 
 
+def settle(texts):
+    """A cell with both tabs and line breaks can be truly ambiguous."""
+    return "csv" if any("\t" in text and {"\r", "\n"} & set(text) for text in texts) else None
+
+
 cell = st.text(
-    st.sampled_from("ab1 ,;|\t\"'\n\r#µ€") | st.characters(codec="utf-8", min_codepoint=1), max_size=8
+    st.sampled_from('ab1 ,;|\t"\n\r#µ€')
+    | st.characters(codec="utf-8", min_codepoint=1, exclude_characters="'"),
+    max_size=8,
 )
 
 
@@ -195,5 +203,18 @@ def test_what_a_csv_writer_writes_comes_back(read, rows, delimiter, encoding, qu
     text = io.StringIO(newline="")
     writer = csv.writer(text, delimiter=delimiter, quoting=quoting)
     writer.writerows([("id", "x", "y"), *((f"S{n}", *row) for n, row in enumerate(rows))])
-    file = read(text.getvalue().encode(encoding), id_column="id")
+    file = read(text.getvalue().encode(encoding), id_column="id", quotes=settle(sum(rows, ())))
     assert file.cells == [[pair for pair in zip("xy", row, strict=True) if pair[1].strip()] for row in rows]
+
+
+@pytest.mark.parametrize("format", TABLE_FORMATS)
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*"='-+@1a\t\r\n", "_x000D_"])).map("".join).filter(str.strip), max_size=4
+    )
+)
+def test_what_kgrec_writes_comes_back_without_its_escapes(read, format, texts):
+    content = table_bytes(format, ["id", "=x"], [(f"S{n}", text) for n, text in enumerate(texts)])
+    assert read(content, f"a.{format}", id_column="id", quotes=settle(texts)).cells == [
+        [("=x", text)] for text in texts
+    ]

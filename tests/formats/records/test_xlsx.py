@@ -56,6 +56,7 @@ def workbook(edit=lambda sheet: None, **sheets):
         (time(14, 5), "h:mm AM/PM", "2:05 PM"),
         (time(0, 5, 9), "mm:ss", "05:09"),
         (timedelta(hours=36, minutes=5), "[h]:mm", "36:05"),
+        (timedelta(minutes=-90), "[h]:mm", "-1:30"),
     ],
 )
 def test_a_cell_reads_as_excel_shows_it(value, number_format, text):
@@ -88,6 +89,11 @@ def test_a_sheet_reads_like_a_table(read):
 def test_comments_are_skipped_in_a_sheet_that_starts_away_from_the_corner(read):
     rows = [[], *[[None, "# help"]] * 12, [None, "id", "sex"], [None, "a", "f"]]
     assert read(workbook(S=rows), "a.xlsx").cells == [[("id", "a"), ("sex", "f")]]
+
+
+def test_comments_may_have_notes_beside_them(read):
+    rows = [*[["# help", "seen"]] * 12, ["id", "sex", "age"], ["a", "f", 7]]
+    assert read(workbook(S=rows), "a.xlsx").fields == ["id", "sex", "age"]
 
 
 def test_the_sheet_is_the_one_with_the_table_or_the_one_named(read):
