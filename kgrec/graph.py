@@ -4,17 +4,24 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from kgrec.annotate.service import Annotator
+from kgrec.rdf.exports import Exports
+from kgrec.rdf.graphs import Graphs
+from kgrec.rdf.queries import Queries
 from kgrec.recommend.service import Recommender
 from kgrec.records.links import Linker
 from kgrec.records.loading import Loader
 from kgrec.records.records import Records
 from kgrec.records.tables import Tables
 from kgrec.records.templates import Templates
+from kgrec.store import backups
 from kgrec.store.cache import Cache
 from kgrec.store.embedded import EmbeddedStore
 from kgrec.store.journal import Journal
+from kgrec.store.snapshots import Snapshots
 from kgrec.terms.index import TermIndex
 from kgrec.terms.ontologies import Ontologies
+from kgrec.text.embedder import OnnxEmbedder
 
 
 class KnowledgeGraph:
@@ -41,9 +48,19 @@ class KnowledgeGraph:
         self.records = Records(journal, tables, self.linker)
         self.recommender = Recommender(journal, cache, tables, self.linker)
 
+        self.embedder = OnnxEmbedder()
+        self.annotator = Annotator(self.store.folder.cache, tables, self.linker, self.embedder)
+        self.graphs = Graphs(journal, scratch)
+        self._snapshots = Snapshots(self.store, journal)
+        self.sparql = Queries(self._snapshots, journal.iris.base, str(scratch))
+        self.exports = Exports(self._snapshots, self.graphs)
+
         self.load_ontology = self.ontologies.load
         self.load_records = Loader(journal, tables, self.linker, scratch).load
         self.recommend = self.recommender.recommend
+        self.review = self.recommender.review
+        self.rules = self.recommender.rules
+        self.annotate = self.annotator.annotate
 
         self.ontologies.consequences = lambda terms: self.templates.relinking(self.linker(terms))
         journal.after_slow_write.append(self.prepare)
@@ -59,17 +76,27 @@ class KnowledgeGraph:
         return self.journal.revision
 
     def linker(self, terms: TermIndex | None = None) -> Linker:
-        return Linker(terms or self.terms)
+        return Linker(terms or self.terms, (self.annotator.link,))
 
     def prepare(self) -> None:
         """Open every view now, rather than on its first use."""
-        self.linker()
+        self.annotator.prepare()
         self.recommender.prepare(self.tables.names())
+
+    def backup(self, file: str | PathLike[str]) -> None:
+        backups.back_up(self.store, Path(file))
+
+    @staticmethod
+    def restore(file: str | PathLike[str], store: str | PathLike[str]) -> None:
+        """Make a store from a backup. One that holds data is never overwritten."""
+        backups.restore(Path(file), Path(store))
 
     def close(self) -> None:
         try:
             self.recommender.prepare(self.tables.checkpoint())
         finally:
+            self.sparql.close()
+            self._snapshots.close()
             self.store.close()
 
     def __enter__(self) -> Self:

@@ -8,17 +8,27 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from kgrec.api import linked_data, sparql
 from kgrec.api.access import LOOPBACK_ORIGINS, Access, Guard
 from kgrec.api.graphql.endpoint import graphql
-from kgrec.api.responses import Refusal, error_response, json_response
+from kgrec.api.monitoring import Monitor
+from kgrec.api.responses import Refusal, error_response
 from kgrec.graph import KnowledgeGraph
 from kgrec.model.errors import KgrecError
 
 
 def create_app(graph: KnowledgeGraph, access: Access = Access()) -> Starlette:
+    monitor = Monitor(graph)
     app = Starlette(
-        routes=[Route("/graphql", graphql, methods=["GET", "POST"]), Route("/health", _health)],
+        routes=[
+            Route("/graphql", graphql, methods=["GET", "POST"]),
+            *sparql.routes,
+            *monitor.routes,
+            *linked_data.routes,
+            linked_data.last_route,
+        ],
         middleware=[
+            Middleware(monitor.middleware),
             Middleware(
                 CORSMiddleware,
                 allow_origins=access.origins,
@@ -32,10 +42,6 @@ def create_app(graph: KnowledgeGraph, access: Access = Access()) -> Starlette:
     )
     app.state.graph = graph
     return app
-
-
-async def _health(request: Request) -> Response:
-    return json_response({"status": "ok", "revision": request.app.state.graph.revision})
 
 
 async def _failure(_: Request, error: Exception) -> Response:

@@ -52,6 +52,16 @@ class LimitExceeded(KgrecError):
     code = "LIMIT_EXCEEDED"
 
 
+class TimedOut(LimitExceeded):
+    code = "TIMED_OUT"
+
+
+class NotAcceptable(InvalidInput):
+    """The answer can't be given in any format that was asked for."""
+
+    code = "NOT_ACCEPTABLE"
+
+
 class Unavailable(KgrecError):
     """Something outside kgrec, such as a download or a model, can't be had."""
 

@@ -52,10 +52,10 @@ class Iris:
         return f"{self.base}graph/{name}"
 
     def study(self, study: str) -> str:
-        return f"{self.base}study/{_segment(study)}"
+        return f"{self.base}study/{segment(study)}"
 
     def record(self, template: str, id: str) -> str:
-        return f"{self.base}{template}/record/{_segment(id)}"
+        return f"{self.base}{template}/record/{segment(id)}"
 
     def field(self, template: str, field: str) -> str:
         return f"{self.base}{template}/field/{_xml_name(field)}"
@@ -69,7 +69,8 @@ def last_segment(iri: str) -> str:
     return unquote(iri.rpartition("/")[2])
 
 
-def _segment(id: str) -> str:
+def segment(id: str) -> str:
+    """Any text as one segment of a path."""
     if id.isascii() and id.isalnum():
         return id
     return id.replace(".", "%2E") if id in (".", "..") else quote(id, safe="")

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from kgrec.model import ntriples as nt
-from kgrec.model import progress
 from kgrec.model.errors import Conflict, InvalidInput, NotFound
 from kgrec.model.identifiers import check_name
 from kgrec.model.limits import MAX_FIELDS, MAX_SHORT_TEXT, at_most
@@ -21,7 +20,6 @@ from kgrec.records.table import Table, Value
 from kgrec.records.tables import Tables
 from kgrec.records.template_rdf import redefining
 from kgrec.store.journal import Change, Journal, Kind, new_token
-from kgrec.store.sparql import drop
 from kgrec.terms.index import TermIndex
 from kgrec.terms.ontologies import Consequences
 
@@ -88,12 +86,7 @@ class Templates:
         with self._journal.slow(), self._tables.writing[name]:
             if name not in self._tables.names():
                 raise NotFound.among("template", name, self._tables.names())
-            graph = self._journal.iris.template(name)
-            with (
-                progress.task(f"Removing {name}"),
-                self._journal.store.stage(graph, None, drop(graph)) as staged,
-            ):
-                return self._journal.commit([], [Change(graph, Kind.REMOVAL)], staged)
+            return self._journal.remove(self._journal.iris.template(name))
 
     def relinking(self, linker: Linker) -> Consequences:
         """What must be written for every stored value to be linked as this linker would link it."""

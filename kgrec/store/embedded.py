@@ -6,13 +6,14 @@ database, made of hard links, and the folder switches to the fork once it is com
 
 import csv
 import io
+import math
 import shutil
 import sys
 import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -20,7 +21,8 @@ from tempfile import SpooledTemporaryFile
 import pyoxigraph as ox
 
 from kgrec.model.errors import StoreError
-from kgrec.store.folder import Folder, sync
+from kgrec.model.files import sync
+from kgrec.store.folder import Folder
 
 _ROWS_IN_MEMORY = 64 << 20
 csv.field_size_limit(sys.maxsize)
@@ -35,13 +37,14 @@ def failing_as(action: str) -> Iterator[None]:
 
 
 class _Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, folder: Folder) -> None:
         self.path = path
+        self._scratch = str(folder.scratch)
         self.oxigraph = ox.Store(path)
 
     def select(self, query: str) -> Iterator[list[str]]:
         # Written out whole: Oxigraph's own iterator must stay on one thread, and takes the GIL for each row.
-        with SpooledTemporaryFile(_ROWS_IN_MEMORY, dir=str(self.path.parent / "tmp")) as rows:
+        with SpooledTemporaryFile(_ROWS_IN_MEMORY, dir=self._scratch) as rows:
             with failing_as("read the store"):
                 solutions = self.oxigraph.query(query)
                 assert isinstance(solutions, ox.QuerySolutions)
@@ -52,9 +55,8 @@ class _Database:
             next(reader)
             yield from reader
 
-    def update(self, update: str) -> None:
-        self.oxigraph.update(update)
-        # Oxigraph writes its log without syncing it, and its `flush` makes a new table file each time.
+    def sync(self) -> None:
+        """Oxigraph writes its log without syncing it, and its `flush` makes a new table file each time."""
         for path in (*self.path.glob("*.log"), self.path):
             with suppress(FileNotFoundError):  # A log goes only once its content is in a synced table.
                 sync(path)
@@ -64,12 +66,28 @@ class _Database:
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
+@dataclass(eq=False)
+class Fork:
+    """A copy of the database, mostly hard links, that can replay the updates made since."""
+
+    database: _Database
+    missed: list[str] = field(default_factory=list)
+    abandoned: bool = False
+
+    def catch_up(self) -> None:
+        for _ in range(len(self.missed)):
+            self.database.oxigraph.update(self.missed[0])
+            del self.missed[0]
+
+
 class EmbeddedStore:
     def __init__(self, path: Path, create: bool) -> None:
         with failing_as(f"open the store at {path}"):
             self.folder = Folder(path, create)
             try:
-                self._database: _Database | None = _Database(self.folder.database(self.folder.generation))
+                self._database: _Database | None = _Database(
+                    self.folder.database(self.folder.generation), self.folder
+                )
                 if self.folder.is_new:
                     self.folder.switch(self.folder.generation)
             except BaseException:
@@ -78,45 +96,49 @@ class EmbeddedStore:
         self._writing = threading.Lock()
         self._staging = threading.Lock()
         self._generations = count(self.folder.generation + 1)
-        self._since_fork: list[str] | None = None
+        self._forks: dict[Fork, float] = {}
 
     def select(self, query: str) -> Iterator[list[str]]:
         return self._open().select(query)
 
     def update(self, update: str) -> None:
         with self._writing, failing_as("write to the store"):
-            self._open().update(update)
-            if self._since_fork is not None:
-                self._since_fork.append(update)
+            database = self._open()
+            database.oxigraph.update(update)
+            for fork, patience in list(self._forks.items()):
+                fork.missed.append(update)
+                if len(fork.missed) > patience:
+                    self.abandon(fork)
+            database.sync()
 
     @contextmanager
-    def stage(self, graph: str, triples: Path | None, first: str) -> Iterator["_Staged"]:
+    def stage(self, graph: str, quads: Path | None, first: str) -> Iterator["Staged"]:
         with self._staging, failing_as("write to the store"):
             generation = next(self._generations)
-            path = self.folder.database(generation)
+            fork = self.fork(self.folder.database(generation))
             try:
-                with self._writing:
-                    self._open().oxigraph.backup(path)
-                    self._since_fork = []
-                fork = _Database(path)
-                fork.oxigraph.update(first)
-                if triples:
-                    fork.oxigraph.bulk_load(
-                        path=triples,
-                        format=ox.RdfFormat.N_TRIPLES,
-                        to_graph=ox.NamedNode(graph),
-                        lenient=True,
+                fork.database.oxigraph.update(first)
+                if quads:
+                    fork.database.oxigraph.bulk_load(
+                        path=quads, format=ox.RdfFormat.N_QUADS, to_graph=ox.NamedNode(graph), lenient=True
                     )
-                yield _Staged(self, fork, generation)
+                yield Staged(self, fork, generation)
             finally:
-                self._since_fork = None
+                self.abandon(fork)
                 if self.folder.generation != generation:
-                    shutil.rmtree(path, ignore_errors=True)
+                    shutil.rmtree(fork.database.path, ignore_errors=True)
 
-    def snapshot(self, path: Path) -> None:
-        """Make a database at `path` that keeps the present state, mostly out of hard links."""
-        with failing_as("take a snapshot of the store"):
+    def fork(self, path: Path, patience: float = math.inf) -> Fork:
+        """It is abandoned when it has missed more than `patience` updates, or any load."""
+        with self._writing, failing_as("copy the store"):
             self._open().oxigraph.backup(path)
+            fork = Fork(_Database(path, self.folder))
+            self._forks[fork] = patience
+            return fork
+
+    def abandon(self, fork: Fork) -> None:
+        fork.abandoned = True
+        self._forks.pop(fork, None)
 
     def close(self) -> None:
         with self._writing:
@@ -124,6 +146,7 @@ class EmbeddedStore:
                 with suppress(OSError):  # It only spares the next start from replaying the log.
                     self._database.oxigraph.flush()
                 self._database = None
+                self._forks.clear()
                 self.folder.release()
 
     def _open(self) -> _Database:
@@ -131,29 +154,30 @@ class EmbeddedStore:
             raise StoreError("The store is closed.")
         return self._database
 
-    def _publish(self, fork: _Database, generation: int, update: str) -> None:
+    def _publish(self, fork: Fork, generation: int, update: str) -> None:
         with self._writing, failing_as("write to the store"):
             previous = self._open()
-            for missed in self._since_fork or ():
-                fork.oxigraph.update(missed)
-            fork.oxigraph.update(update)
-            fork.oxigraph.flush()
+            fork.catch_up()
+            fork.database.oxigraph.update(update)
+            fork.database.oxigraph.flush()
             try:
                 self.folder.switch(generation)
             finally:
                 if self.folder.generation == generation:
-                    self._database = fork
+                    self._database = fork.database
+                    for other in list(self._forks):
+                        self.abandon(other)
             previous.discard()
 
 
 @dataclass(frozen=True)
-class _Staged:
+class Staged:
     store: EmbeddedStore
-    fork: _Database
+    fork: Fork
     generation: int
 
     def select(self, query: str) -> Iterator[list[str]]:
-        return self.fork.select(query)
+        return self.fork.database.select(query)
 
     def update(self, update: str) -> None:
         self.store._publish(self.fork, self.generation, update)

@@ -1,6 +1,5 @@
 """A store's folder: its format marker, its lock, and which generation of the database is current."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from kgrec.model.errors import StoreError, StoreInUse
+from kgrec.model.files import sync
 
 FORMAT = 1
 _MARKER = "kgrec.json"
@@ -81,11 +81,3 @@ class Folder:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         if {entry.name for entry in self.path.iterdir()} - _BEFORE_THE_MARKER or any(self.scratch.glob("*")):
             raise StoreError(f"{self.path} holds other files and is not a store. Name a new or empty folder.")
-
-
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from kgrec.model import ntriples as nt
+from kgrec.model import progress
 from kgrec.model.errors import StoreError
 from kgrec.model.identifiers import DEFAULT_BASE, Iris, check_base
 from kgrec.model.vocabulary import KGREC
 from kgrec.store.folder import FORMAT
 from kgrec.store.protocol import Store, Triples
-from kgrec.store.sparql import insert
+from kgrec.store.sparql import drop, insert
 
 BOOKKEEPING = f"{KGREC.base}bookkeeping"
 _GRAPH = nt.iri(BOOKKEEPING)
@@ -87,6 +88,11 @@ class Journal:
             finally:  # A write that reports failure may still have been applied.
                 self.catch_up()
             return self.revision
+
+    def remove(self, graph: str) -> int:
+        """Remove a graph that nothing else depends on. Hold `slow()`."""
+        with progress.task("Removing"), self.store.stage(graph, None, drop(graph)) as staged:
+            return self.commit([], [Change(graph, Kind.REMOVAL)], staged)
 
     def catch_up(self) -> None:
         with self.lock:

@@ -15,9 +15,9 @@ class Triples(Protocol):
 
 
 class Store(Triples, Protocol):
-    def stage(self, graph: str, triples: Path | None, first: str) -> AbstractContextManager[Triples]:
-        """Run the update `first` and bulk-load an N-Triples file into a graph, unseen by other readers.
+    def stage(self, graph: str, quads: Path | None, first: str) -> AbstractContextManager[Triples]:
+        """Run the update `first` and bulk-load an N-Quads file, unseen by other readers.
 
-        This yields the store as it would then be. Its one `update` publishes everything at once; without
-        that, nothing has happened. Updates to other graphs may go on meanwhile.
+        Triples go into `graph`. This yields the store as it would then be. Its one `update` publishes
+        everything at once; without that, nothing has happened. Updates to other graphs may go on meanwhile.
         """

@@ -34,7 +34,7 @@ class TermIndex:
         self.hierarchy = merged.hierarchy
         self.names = merged.names
         self.name_texts = merged.texts
-        self.prefixes = Prefixes(merged.prefixes, merged.namespaces)
+        self.prefixes = Prefixes(merged.prefixes)
         self._merged = merged
         self._describers = [*merged.ontologies, None]
         sizes = np.array([*(held.described for held in merged.ontologies.values()), 0])

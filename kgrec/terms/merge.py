@@ -9,7 +9,7 @@ import numpy as np
 from kgrec.model.errors import InvalidInput
 from kgrec.model.terms import Relation
 from kgrec.terms.hierarchy import Hierarchy
-from kgrec.terms.prefixes import Prefixes, namespace
+from kgrec.terms.prefixes import Prefixes
 from kgrec.terms.search import NameIndex
 from kgrec.terms.source import Entry, Name, NameKind, Source
 from kgrec.text.normalise import key
@@ -30,7 +30,6 @@ class Merged:
 
     ontologies: dict[str, Holdings]
     prefixes: dict[str, str]
-    namespaces: list[str]
     iris: list[str]
     entries: list[bytes]
     describers: np.ndarray  # The place in `ontologies` of the one whose entry won, or -1.
@@ -54,8 +53,7 @@ def merge(sources: dict[str, Source]) -> Merged:
     declared = {
         prefix: space for source in reversed(sources.values()) for prefix, space in source.prefixes.items()
     }
-    namespaces = sorted(space for space in {namespace(iri) for iri in winners} if space.endswith("_"))
-    prefixes = Prefixes(declared, namespaces)
+    prefixes = Prefixes(declared)
     aliases = {
         alias: entry.iri
         for entry, _ in winners.values()
@@ -101,7 +99,6 @@ def merge(sources: dict[str, Source]) -> Merged:
             for name, source in sources.items()
         },
         prefixes=declared,
-        namespaces=namespaces,
         iris=iris,
         entries=list(map(msgspec.msgpack.Encoder().encode, entries)),
         describers=np.array([winners[iri][1] for iri in iris], np.int32),

@@ -28,12 +28,18 @@ def namespace(iri: str) -> str:
     return _NAMESPACE.match(iri)[0]  # type: ignore[index]  # The pattern matches anything.
 
 
+def prefixes_of(namespaces: Iterable[str], declared: Mapping[str, str]) -> dict[str, str]:
+    """The declared prefixes of some namespaces, and the OBO Foundry's, which need no declaration."""
+    used = sorted(set(namespaces))
+    obo = {found[1]: space for space in used if (found := _OBO_IRI.fullmatch(f"{space}0"))}
+    return {prefix: space for prefix, space in declared.items() if prefix and space in used} | obo
+
+
 class Prefixes:
     """Reads an ID however it is cased, with `:` or `_`; writes it as its ontology does."""
 
-    def __init__(self, declared: Mapping[str, str], namespaces: Iterable[str] = ()) -> None:
-        obo = {found[1]: space for space in namespaces if (found := _OBO_IRI.fullmatch(f"{space}0"))}
-        known = {**_WELL_KNOWN, **declared, **obo}
+    def __init__(self, declared: Mapping[str, str]) -> None:
+        known = {**_WELL_KNOWN, **declared}
         self._exact = known
         self._folded = {prefix.lower(): space for prefix, space in known.items()}
         self._prefix = {space: prefix for prefix, space in known.items()}

@@ -12,7 +12,7 @@ import msgspec
 from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS, SKOS
 from kgrec.store.protocol import Triples
 from kgrec.store.sparql import query
-from kgrec.terms.prefixes import namespace
+from kgrec.terms.prefixes import namespace, prefixes_of
 from kgrec.text.normalise import key
 
 
@@ -127,7 +127,7 @@ def read_source(store: Triples, graph: str, name: str, prefixes: dict[str, str])
     own = _own_namespaces(Counter(spaces), headers, name)
     return Source(
         version=versions[0] if versions else None,
-        prefixes={prefix: space for prefix, space in prefixes.items() if prefix and space in set(spaces)},
+        prefixes=prefixes_of(spaces, prefixes),
         own=[entry for entry, space in zip(described, spaces, strict=True) if space in own],
         imported=[entry for entry, space in zip(described, spaces, strict=True) if space not in own],
     )

@@ -23,6 +23,7 @@ MAX_TOKENS = 50_000
 MAX_DEPTH = 20
 MAX_FIELDS = 2_000
 MAX_ALIASES = 200
+_TOO_DEEP = f"The document is nested past the limit of {MAX_DEPTH} levels."
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,11 @@ def prepare(schema: GraphQLSchema, source: str) -> Document:
         sizes = _Measure(node).sizes
         errors = validate(schema, node, max_errors=20)
     except GraphQLError as error:
+        if "nested too deeply" in error.message:
+            raise LimitExceeded(_TOO_DEEP) from None
         raise Invalid([error]) from None
     except RecursionError:
-        raise LimitExceeded(f"The document is nested past the limit of {MAX_DEPTH} levels.") from None
+        raise LimitExceeded(_TOO_DEEP) from None
     if errors:
         raise Invalid(errors)
     return Document(node, sizes)

@@ -46,7 +46,9 @@ class Constraints:
     min_length: int | None = None
     max_length: int | None = None
     max_count: int | None = None
-    pattern: str | None = strawberry.field(default=None, description="In RE2 syntax. A value must contain a match.")
+    pattern: str | None = strawberry.field(
+        default=None, description="In RE2 syntax. A value must contain a match."
+    )
 
 
 @strawberry.type

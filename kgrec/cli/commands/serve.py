@@ -27,6 +27,19 @@ from kgrec.model import progress
 @click.option(
     "--allow-origin", "origins", multiple=True, metavar="URL", help="A site whose pages may call the server."
 )
+@click.option(
+    "--query-timeout",
+    default=30.0,
+    type=click.FloatRange(0, 86_400, min_open=True),
+    metavar="SECONDS",
+    help="For one SPARQL query.",
+)
+@click.option(
+    "--query-memory", default=2048, type=click.IntRange(128), metavar="MB", help="For one SPARQL query."
+)
+@click.option(
+    "--query-result", default=512, type=click.IntRange(1), metavar="MB", help="For one SPARQL result."
+)
 @store_option
 @base_option
 def serve(
@@ -36,6 +49,9 @@ def serve(
     token: str | None,
     public: bool,
     origins: tuple[str, ...],
+    query_timeout: float,
+    query_memory: int,
+    query_result: int,
     store: Path,
     base_iri: str | None,
 ) -> None:
@@ -45,6 +61,7 @@ def serve(
     from kgrec.api.app import create_app
     from kgrec.demo import load_demo
     from kgrec.graph import KnowledgeGraph
+    from kgrec.rdf.queries import Limits
 
     access = Access(host, token, public, tuple(origin.removesuffix("/").lower() for origin in origins))
     console = Console(Terminal(), as_json=False)
@@ -60,6 +77,7 @@ def serve(
             )
         with progress.shown_by(console.task):
             graph.prepare()
+        graph.sparql.limits = Limits(query_timeout, query_memory, query_result)
         app = create_app(graph, access)
         stack.enter_context(channel.serving(store, partial(perform, graph)))
         console.note(f"Serving {server.address(listener)}/graphql")

@@ -12,20 +12,24 @@ from kgrec.formats.ontology.syntax import Syntax, syntax_of
 
 @dataclass(frozen=True)
 class Converted:
-    """The prefixes that a file declares, and what had to be mended or left out."""
+    """The prefixes that a file declares, what had to be mended or left out, and its graphs ("" by default)."""
 
     prefixes: dict[str, str]
     warnings: list[str]
+    graphs: list[str]
 
 
-def to_ntriples(source: Path, target: Path) -> Converted:
-    """Write the triples of `source` to `target`, which is of no use after an InvalidFile."""
-    faults = Faults(source)
+def to_ntriples(source: Path, target: Path, keep_graphs: bool = False) -> Converted:
+    """Write the triples of `source` to `target`, which is of no use after an InvalidFile.
+
+    Named graphs are merged, or with `keep_graphs` written as N-Quads.
+    """
+    faults, graphs = Faults(source), [""]
     match syntax := syntax_of(source):
         case Syntax.OBO:
             prefixes = convert_obo(source, target, faults)
         case Syntax.OBO_GRAPHS:
             prefixes = convert_obographs(source, target, faults)
         case _:
-            prefixes = convert_rdf(source, syntax, target, faults)
-    return Converted(prefixes, faults.warnings())
+            prefixes, graphs = convert_rdf(source, syntax, target, faults, keep_graphs)
+    return Converted(prefixes, faults.warnings(), graphs)

@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import sys
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from kgrec.formats.ontology.faults import Faults
 from kgrec.formats.ontology.languages import with_mended_languages
 from kgrec.formats.ontology.rdf_xml import checked_xml
 from kgrec.formats.ontology.syntax import Syntax
+from kgrec.model.children import python_module
 from kgrec.model.errors import InvalidFile
 
 _WORKER = f"{__package__}.rdf_worker"
@@ -20,21 +20,25 @@ _WORKER = f"{__package__}.rdf_worker"
 _UNCHECKED = re.compile("[\U0001fffe-\U000effff]")
 
 
-def convert_rdf(source: Path, syntax: Syntax, target: Path, faults: Faults) -> dict[str, str]:
+def convert_rdf(
+    source: Path, syntax: Syntax, target: Path, faults: Faults, keep_graphs: bool
+) -> tuple[dict[str, str], list[str]]:
     """A strict parse serves a clean file. Only one that fails it pays for checking term by term."""
     # A strict JSON-LD parser drops what is invalid without a word.
-    report = {} if syntax is Syntax.JSON_LD else _parse(source, syntax, target, "strict", faults)
+    report = {} if syntax is Syntax.JSON_LD else _parse(source, syntax, target, "strict", faults, keep_graphs)
     if not report or "error" in report:
-        report = _parse(source, syntax, target, "mend", faults)
+        report = _parse(source, syntax, target, "mend", faults, keep_graphs)
     if "error" in report:
         raise InvalidFile.at(source, report["line"], f"it can't be read as {syntax}: {report['error']}")
     if not target.stat().st_size:
         raise faults.error(f"read as {syntax}, it holds no triples.")
     faults.extend(*report["faults"])
-    return dict(report["prefixes"])
+    return report["prefixes"], report["graphs"]
 
 
-def _parse(source: Path, syntax: Syntax, target: Path, mode: str, faults: Faults) -> dict[str, Any]:
+def _parse(
+    source: Path, syntax: Syntax, target: Path, mode: str, faults: Faults, keep_graphs: bool
+) -> dict[str, Any]:
     description = f"{'Reading' if mode == 'strict' else 'Checking'} {source.name}"
     prefixes: dict[str, str] = {}
     if syntax is Syntax.RDF_XML:
@@ -43,7 +47,7 @@ def _parse(source: Path, syntax: Syntax, target: Path, mode: str, faults: Faults
         pieces = chunks(source, description)
     else:
         pieces = with_mended_languages(chunks(source, description), faults)
-    command = [sys.executable, "-P", "-m", _WORKER, syntax.name, mode, str(source), str(target)]
+    command = [*python_module(_WORKER), syntax.name, mode, str(source), str(target), "keep" * keep_graphs]
     pipe = subprocess.PIPE
     watch = mode == "strict" and syntax in (Syntax.TRIG, Syntax.N3)
     with closing(pieces), subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe) as child:

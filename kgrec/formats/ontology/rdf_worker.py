@@ -5,7 +5,6 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
@@ -17,6 +16,7 @@ from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, RdfFor
 from kgrec.formats.ontology.faults import Faults
 from kgrec.formats.ontology.identifiers import is_iri, mend
 from kgrec.formats.ontology.languages import mend_language
+from kgrec.model.children import limit_memory
 
 MAX_MEMORY = 1 << 30
 MAX_JSON_LD_MEMORY = 8 << 30  # The other syntaxes stream.
@@ -28,8 +28,11 @@ class _Mender:
         self._faults = faults
         self._iri = lru_cache(1 << 16)(self._mend_iri)
 
-    def triples(self, triples: Iterable[Triple]) -> Iterator[Triple]:
-        return filter(None, map(self._triple, triples))
+    def quads(self, quads: Iterable[Quad]) -> Iterator[Quad]:
+        for quad in quads:
+            if triple := self._triple(quad.triple):
+                graph = self._iri(quad.graph_name.value) if isinstance(quad.graph_name, NamedNode) else None
+                yield Quad(triple.subject, triple.predicate, triple.object, graph)
 
     def _triple(self, triple: Triple) -> Triple | None:
         terms = self._term(triple.subject), self._term(triple.predicate), self._term(triple.object)
@@ -72,8 +75,9 @@ class _Lines(io.RawIOBase):
         return data
 
 
-def convert(syntax: str, mode: str, source: Path, target: Path) -> dict[str, object]:
+def convert(syntax: str, mode: str, source: Path, target: Path, keep_graphs: bool) -> dict[str, object]:
     faults = Faults(source)
+    graphs: set[str] = set()
     lines = _Lines() if (syntax, mode) == ("RDF_XML", "mend") else None
     try:
         parser = parse(
@@ -86,10 +90,12 @@ def convert(syntax: str, mode: str, source: Path, target: Path) -> dict[str, obj
         quads: Iterable[Quad] = parser
         if syntax == "N3":  # What a formula quotes is not asserted.
             quads = (quad for quad in parser if isinstance(quad.graph_name, DefaultGraph))
-        triples = map(attrgetter("triple"), quads)
-        serialize(
-            _Mender(faults).triples(triples) if mode == "mend" else triples, target, RdfFormat.N_TRIPLES
-        )
+        if mode == "mend":
+            quads = _Mender(faults).quads(quads)
+        if keep_graphs:
+            serialize(_noting(graphs, quads), target, RdfFormat.N_QUADS)
+        else:
+            serialize(map(attrgetter("triple"), quads), target, RdfFormat.N_TRIPLES)
     except SyntaxError as error:
         cause = re.sub(r"^Parser error .*?: ", "", error.msg)[:300]
         if "LoadDocumentCallback" in cause:
@@ -100,20 +106,18 @@ def convert(syntax: str, mode: str, source: Path, target: Path) -> dict[str, obj
     except (MemoryError, RecursionError):
         return {"line": None, "error": "one value in it is too long or too deep, or a quote is never closed."}
     prefixes = {prefix: iri for prefix, iri in parser.prefixes.items() if is_iri(iri)}
-    return {"prefixes": prefixes, "faults": (faults.first, faults.further)}
+    return {"prefixes": prefixes, "graphs": sorted(graphs), "faults": (faults.first, faults.further)}
 
 
-def limit_memory(heap: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_DATA: heap, resource.RLIMIT_STACK: MAX_STACK}
-        for kind, limit in limits.items():
-            with suppress(ValueError):  # A lower limit is in force already.
-                resource.setrlimit(kind, (limit, limit))
+def _noting(graphs: set[str], quads: Iterable[Quad]) -> Iterator[Quad]:
+    """A graph that has no IRI joins the default one."""
+    for quad in quads:
+        name = quad.graph_name
+        graphs.add(name.value if isinstance(name, NamedNode) else "")
+        yield Quad(quad.subject, quad.predicate, quad.object) if isinstance(name, BlankNode) else quad
 
 
 if __name__ == "__main__":
-    syntax, mode, source, target = sys.argv[1:]
-    limit_memory(MAX_JSON_LD_MEMORY if syntax == "JSON_LD" else MAX_MEMORY)
-    json.dump(convert(syntax, mode, Path(source), Path(target)), sys.stdout)
+    syntax, mode, source, target, keep = sys.argv[1:]
+    limit_memory(MAX_JSON_LD_MEMORY if syntax == "JSON_LD" else MAX_MEMORY, MAX_STACK)
+    json.dump(convert(syntax, mode, Path(source), Path(target), bool(keep)), sys.stdout)

@@ -1,0 +1,86 @@
+"""Answering with RDF or query results, in the format that the client likes best."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import rdflib
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from kgrec.api.negotiation import negotiate
+from kgrec.api.responses import Refusal
+from kgrec.model.errors import NotAcceptable
+from kgrec.rdf.descriptions import serialised
+from kgrec.rdf.media import GRAPHS, RESULTS
+from kgrec.rdf.queries import Result
+
+T = TypeVar("T")
+
+# Whatever a browser makes of the data, it may run nothing.
+DATA_HEADERS = {"Vary": "Accept", "X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
+_SENT_AT_ONCE = 1 << 20
+_MAX_WAITING = 128
+# Queries wait in threads of their own, so that they can't use up the ones that writes need.
+_threads = ThreadPoolExecutor(_MAX_WAITING, "sparql")
+_waiting = 0
+
+
+async def in_query_thread(work: Callable[[], T]) -> T:
+    global _waiting
+    if _waiting >= _MAX_WAITING:
+        raise Refusal(503, "UNAVAILABLE", "Too many queries are waiting. Try again shortly.", Retry_After="5")
+    _waiting += 1
+    try:
+        return await asyncio.get_running_loop().run_in_executor(_threads, work)
+    finally:
+        _waiting -= 1
+
+
+def site(request: Request) -> str:
+    """Where clients reach this server: at the store's base IRI, if a proxy has brought them from there."""
+    base: str = request.app.state.graph.journal.iris.base
+    proxied = "x-forwarded-for" in request.headers and not base.startswith("http://localhost")
+    return base if proxied else str(request.base_url)
+
+
+def graph_type(request: Request, offered: Sequence[str] = tuple(GRAPHS)) -> str:
+    if media_type := negotiate(_accept(request), offered):
+        return media_type
+    raise NotAcceptable(f"This comes as {', '.join(offered)}.")
+
+
+def described(request: Request, graph: rdflib.Graph) -> Response:
+    media_type = graph_type(request)
+    return Response(
+        serialised(graph, media_type), media_type=_label(request, media_type), headers=DATA_HEADERS
+    )
+
+
+async def run(request: Request, query: str, default: Sequence[str] = (), named: Sequence[str] = ()) -> Result:
+    accept, sparql = _accept(request), request.app.state.graph.sparql
+    types = negotiate(accept, RESULTS), negotiate(accept, GRAPHS)
+    result: Result = await in_query_thread(lambda: sparql(query, default, named, *types))
+    return result
+
+
+def sent(request: Request, result: Result) -> Response:
+    media_type = _label(request, result.media_type)
+    if result.size <= _SENT_AT_ONCE:
+        return Response(result.read(), media_type=media_type, headers=DATA_HEADERS)
+    headers = DATA_HEADERS | {"Content-Length": str(result.size)}
+    return StreamingResponse(result.chunks(), media_type=media_type, headers=headers)
+
+
+def _is_browsing(request: Request) -> bool:
+    return request.headers.get("sec-fetch-dest") == "document"
+
+
+def _accept(request: Request) -> str | None:
+    return None if _is_browsing(request) else request.headers.get("accept")
+
+
+def _label(request: Request, media_type: str) -> str:
+    """Someone who follows an IRI in a browser wants to read it, not download it."""
+    return "text/plain" if _is_browsing(request) else media_type

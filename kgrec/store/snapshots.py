@@ -1,0 +1,60 @@
+"""Frozen copies of the store without its bookkeeping, for other processes to read."""
+
+import shutil
+import threading
+import weakref
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from kgrec.store.embedded import EmbeddedStore, Fork, failing_as
+from kgrec.store.journal import BOOKKEEPING, Journal, new_token
+
+_PATIENCE = 1_000  # Updates after which copying the store anew beats replaying them.
+
+
+class Snapshot:
+    """Its files last for as long as someone holds it."""
+
+    def __init__(self, path: Path, revision: int) -> None:
+        self.path = path
+        self.revision = revision
+        weakref.finalize(self, shutil.rmtree, path, ignore_errors=True)
+
+
+class Snapshots:
+    """They are taken of a fork that follows the store, so that the change log is cleared out only once."""
+
+    def __init__(self, store: EmbeddedStore, journal: Journal) -> None:
+        self._store = store
+        self._journal = journal
+        self._lock = threading.Lock()
+        self._fork: Fork | None = None
+        self._latest: Snapshot | None = None
+
+    def current(self) -> Snapshot:
+        """One that has every write acknowledged before this call."""
+        wanted = self._journal.revision
+        with self._lock:
+            if self._latest is None or self._latest.revision < wanted:
+                self._latest = self._take()
+            return self._latest
+
+    def close(self) -> None:
+        with self._lock:
+            if self._fork:
+                self._store.abandon(self._fork)
+            self._fork = self._latest = None
+
+    def _take(self) -> Snapshot:
+        snapshot = Snapshot(self._store.folder.scratch / new_token(), self._journal.revision)
+        fork, self._fork = self._fork, None
+        if fork is None or fork.abandoned:
+            fork = self._store.fork(self._store.folder.scratch / new_token(), _PATIENCE)
+            fork.database.discard()
+        with failing_as("take a snapshot of the store"):
+            fork.catch_up()
+            fork.database.oxigraph.remove_graph(ox.NamedNode(BOOKKEEPING))
+            fork.database.oxigraph.backup(snapshot.path)
+        self._fork = fork
+        return snapshot
