@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from kgrec.model.vocabulary import Namespace
+
+SSSOM = Namespace("https://w3id.org/sssom/")
+SEMAPV = Namespace("https://w3id.org/semapv/vocab/")
+
 
 class Verdict(StrEnum):
     ACCEPT = "ACCEPT"
@@ -45,12 +50,14 @@ class Decision:
 class Ruling:
     """What all the decisions on one text come to, with the terms as they now are.
 
-    `accepted` has the latest first. `no_term` says that none applies.
+    `accepted` has the latest first. `no_term` says that none applies. `of_field` says that this answer comes
+    from the field's own decision.
     """
 
     accepted: tuple[Decision, ...] = ()
     rejected: frozenset[str] = frozenset()
     no_term: bool = False
+    of_field: bool = False
 
     @property
     def settled(self) -> bool:
@@ -64,3 +71,24 @@ class CurationChange:
 
     revision: int
     curation: Decision
+
+
+@dataclass(frozen=True, slots=True)
+class MappingLoad:
+    """`replaced` counts the stored decisions that gave way to the file's."""
+
+    revision: int
+    added: int
+    unchanged: int
+    replaced: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class UnlinkedValue:
+    """A text that awaits a curator, in its commonest spelling, with how often any of its spellings is used."""
+
+    template: str
+    field: str
+    text: str
+    uses: int

@@ -5,12 +5,9 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from kgrec.model import ntriples as nt
-from kgrec.model.curation import Decision, Predicate, Verdict
+from kgrec.model.curation import SEMAPV, SSSOM, Decision, Predicate, Verdict
 from kgrec.model.identifiers import Iris, last_segment
-from kgrec.model.vocabulary import DCTERMS, KGREC, OWL, PROV, RDF, RDFS, SKOS, Namespace
-
-SSSOM = Namespace("https://w3id.org/sssom/")
-SEMAPV = Namespace("https://w3id.org/semapv/vocab/")
+from kgrec.model.vocabulary import DCTERMS, KGREC, OWL, PROV, RDF, RDFS, SKOS
 
 
 def node(graph: str, decision: Decision) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from kgrec.model.curation import Decision, Ruling, Verdict
 from kgrec.records.bindings import option_key
@@ -23,10 +22,6 @@ class Decisions:
 
     def __iter__(self) -> Iterator[Decision]:
         return (decision for decisions in self.by_text.values() for decision in decisions)
-
-    @cached_property
-    def by_id(self) -> dict[str, Decision]:
-        return {decision.id: decision for decision in self}
 
     def on(self, text: str) -> tuple[Decision, ...]:
         return self.by_text.get(option_key(text), ()) if self.by_text else ()
@@ -50,10 +45,10 @@ class Decisions:
         own = [each for each in decisions if each.field and (each.template, each.field) == (template, field)]
         accepted: dict[str, Decision] = {}
         rejected: set[str] = set()
-        no_term = False
+        no_term = of_field = False
         for decision in general + own:
             if decision.term is None:
-                accepted, no_term = {}, True
+                accepted, no_term, of_field = {}, True, bool(decision.field)
                 continue
             term = terms.current(decision.term)
             accepted.pop(term, None)
@@ -61,10 +56,10 @@ class Decisions:
                 rejected.add(term)
             elif within(term) if within else _is_offered(terms, term):
                 rejected.discard(term)
-                if decision.field:  # A value has one term.
+                if of_field := bool(decision.field):  # A value has one term.
                     accepted.clear()
                 accepted[term], no_term = replace(decision, term=term), False
-        return Ruling(tuple(reversed(accepted.values())), frozenset(rejected), no_term)
+        return Ruling(tuple(reversed(accepted.values())), frozenset(rejected), no_term, of_field)
 
     def changed_since(self, earlier: "Decisions") -> set[str]:
         """The normalised texts whose decisions differ, for what learns from them to catch up by."""

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
+from kgrec.model.curation import Predicate, Ruling
 from kgrec.model.records import Field
 from kgrec.model.vocabulary import KGREC
 from kgrec.records.bindings import allowed, option_key, permits
+from kgrec.records.curation_view import Decisions
 from kgrec.records.table import Value
 from kgrec.terms.index import TermIndex
 from kgrec.terms.source import NameKind
@@ -14,7 +17,9 @@ from kgrec.text.placeholders import filled_key
 
 RECORD_AUTHOR = f"{KGREC.base}RecordAuthor"
 TEMPLATE_AUTHOR = f"{KGREC.base}TemplateAuthor"
+CURATOR = f"{KGREC.base}Curator"
 NAME_MATCHER = f"{KGREC.base}NameMatcher"
+_NO_DECISIONS = Decisions()
 
 
 class Link(NamedTuple):
@@ -36,12 +41,22 @@ def by_name(terms: TermIndex, template: str, field: Field, text: str) -> Link | 
     return Link(terms.iris[best.pop()], NAME_MATCHER) if len(best) == 1 else None
 
 
+def may_link(terms: TermIndex, field: Field, iri: str) -> bool:
+    """Whether a term is known to lie within a field's binding."""
+    within, number = allowed(terms, field.binding), terms.number(iri)
+    return iri in within.option_terms or (number is not None and bool(within.mask[number]))
+
+
 @dataclass(frozen=True)
 class Linker:
-    """The record's own term comes first, then the field's options, then each matcher in turn."""
+    """The record's own term comes first, then curators' decisions, then the field's options, then each matcher.
+
+    A decision that is not the field's own yields to an option's term, and leaves a placeholder alone.
+    """
 
     terms: TermIndex
     matchers: Sequence[Matcher] = (by_name,)
+    decisions: Decisions = _NO_DECISIONS
 
     def value(self, template: str, field: Field, text: str, given: str | None = None) -> Value:
         pool, link = filled_key(text), None
@@ -49,11 +64,34 @@ class Linker:
             link = Link(term, RECORD_AUTHOR)
         elif field.binding:
             if option := allowed(self.terms, field.binding).options.get(option_key(text)):
-                pool, link = option_key(text), Link(option.term, TEMPLATE_AUTHOR) if option.term else None
-            if pool and not link:
-                link = next(
-                    filter(None, (match(self.terms, template, field, text) for match in self.matchers)), None
-                )
+                pool = option_key(text)
+            link = self._link(template, field, text, option.term if option else None, bool(pool))
         if link is None:
             return Value(field.name, text, given, pool)
         return Value(field.name, text, given, link.term or pool, link.term, link.by)
+
+    def ruling(self, template: str, field: Field, text: str) -> Ruling:
+        return self.decisions.ruling(
+            self.terms, text, template, field.name, partial(may_link, self.terms, field)
+        )
+
+    def _link(self, template: str, field: Field, text: str, option: str | None, filled: bool) -> Link | None:
+        ruling = self.ruling(template, field, text)
+        if option in ruling.rejected:
+            option = None
+        if ruling.settled and (ruling.of_field or (filled and not option)):
+            return _decided(ruling)
+        if option:
+            return Link(option, TEMPLATE_AUTHOR)
+        links = (match(self.terms, template, field, text) for match in self.matchers if filled)
+        return next((link for link in links if link and link.term not in ruling.rejected), None)
+
+
+def _decided(ruling: Ruling) -> Link | None:
+    """The latest accepted term that a value can stand under. Several that came at once leave it for review."""
+    if ruling.no_term:
+        return Link(None, CURATOR)
+    fit = [each for each in ruling.accepted if each.predicate not in (Predicate.NARROW, Predicate.RELATED)]
+    latest = [each for each in fit if each.revision == fit[0].revision]
+    best = [each for each in latest if each.predicate is Predicate.EXACT] or latest
+    return Link(best[0].term, CURATOR) if len(best) == 1 else None
