@@ -33,6 +33,8 @@ _BY_SYNONYM = {
     SynonymScope.BROAD: Predicate.NARROW,
     SynonymScope.RELATED: Predicate.CLOSE,
 }
+# sssom-py takes these for an empty label, and calls the row malformed.
+_READ_AS_MISSING = ("NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "None")
 _COLUMNS = ("terms", "labels", "scores", "relations", "evidence", "needs_review", "alternatives", "error")
 
 
@@ -111,6 +113,8 @@ def _sssom(annotations: Iterable[Annotation]) -> str:
 
     mappings = MappingSet()
     for text, match in _pairs(annotations):
+        if match is None and text in _READ_AS_MISSING:
+            continue
         if match is None:
             mappings.add(text, Predicate.EXACT, None, f"semapv:{_UNSPECIFIED}", 0.0, mapping_tool="kgrec")
         else:

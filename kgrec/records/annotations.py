@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from kgrec.formats.annotations import triples
 from kgrec.model.annotations import Annotation
@@ -9,8 +10,8 @@ from kgrec.model.curation import SSSOM
 from kgrec.model.errors import NotFound
 from kgrec.model.identifiers import check_name
 from kgrec.model.ntriples import text
+from kgrec.records.curation_staging import staging
 from kgrec.store.journal import Change, Journal, Kind, new_token
-from kgrec.store.sparql import insert
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class AnnotationSave:
 
 
 class SavedAnnotations:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, scratch: Path | None = None) -> None:
+        self._scratch = scratch
         self._journal = journal
         self._prefix = f"{journal.iris.base}annotations/"
 
@@ -40,13 +42,12 @@ class SavedAnnotations:
                 for each in texts
             )
             with self._journal.slow():
-                self._journal.commit(
-                    [
-                        *(earlier if name in self.names() else ()),
-                        insert(graph, triples(annotations, f"{graph}/")),
-                    ],
-                    [Change(graph, Kind.EDITION, new_token())],
+                first, new = (
+                    " ;\n".join(earlier if name in self.names() else ()),
+                    triples(annotations, f"{graph}/"),
                 )
+                with staging(self._journal.store, self._scratch, graph, first, new) as staged:
+                    self._journal.commit([], [Change(graph, Kind.EDITION, new_token())], staged)
         return AnnotationSave(self._journal.revision, graph, len(texts))
 
     def remove(self, name: str) -> int:

@@ -1,10 +1,12 @@
 """Making and withdrawing decisions, and keeping stored links in step with them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import UTC, datetime
 from os import PathLike, fsencode
 from pathlib import Path
+from threading import RLock
 
 from kgrec.formats.records import ReadOptions
 from kgrec.model import progress
@@ -17,22 +19,35 @@ from kgrec.records import curation_rdf as rdf
 from kgrec.records import curation_review as review
 from kgrec.records.bindings import option_key
 from kgrec.records.curation_links import relinking, writing
+from kgrec.records.curation_staging import staging
 from kgrec.records.curation_view import Decisions
 from kgrec.records.links import Linker, may_link
 from kgrec.records.tables import Tables
 from kgrec.store.cache import Cache
 from kgrec.store.journal import Change, Journal, Kind, new_token
+from kgrec.store.protocol import Triples
 from kgrec.store.sparql import delete_subjects, insert, query
 from kgrec.terms.index import TermIndex
 
 
 class Curation:
-    def __init__(self, journal: Journal, cache: Cache, tables: Tables, linker: Callable[[], Linker]) -> None:
+    """A writer holds `_deciding` from planning until its commit."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        cache: Cache,
+        tables: Tables,
+        linker: Callable[[], Linker],
+        scratch: Path | None = None,
+    ) -> None:
         self.graph = f"{journal.iris.base}curation"
         self._journal = journal
         self._cache = cache
         self._tables = tables
         self._linker = linker
+        self._scratch = scratch
+        self._deciding = RLock()
         self._decisions: Decisions | None = None
         self._written = Decisions()
         journal.followers.append(self._follow)
@@ -77,20 +92,20 @@ class Curation:
         """Say whether a text means a term, everywhere or in one field. Accepting None says that none applies."""
         asked = Decision(text, term, Verdict(verdict), template, field, Predicate(predicate), curator or None)
         plans.checked(asked, self._linker().terms)
-        with writing(self._journal, self._tables, template and [self._tables.get(template).template.name]):
+        with self._writing(template and self._tables.get(template).template.name):
             terms = self._linker().terms
             decision = plans.checked(asked, terms)
             self._check_use(decision, terms)
-            self._commit(plans.for_one(self.decisions, terms, decision))
+            self._write(plans.for_one(self.decisions, terms, decision))
             stored = next(each for each in self.decisions.on(text) if each.id == decision.id)
             return CurationChange(self._journal.revision, stored)
 
     def withdraw(self, id: str) -> CurationChange:
         """Values with the decision's text are linked as if it had never been made."""
         template = self._get(id).template
-        with writing(self._journal, self._tables, template and [template]):
+        with self._writing(template):
             decision = self._get(id)
-            self._commit(plans.Plan(removed=[decision]))
+            self._write(plans.Plan(removed=[decision]))
             return CurationChange(self._journal.revision, decision)
 
     def load(
@@ -118,14 +133,16 @@ class Curation:
         lines = [
             (n, d if d.template or d.field else replace(d, template=template, field=field)) for n, d in lines
         ]
-        with (
-            self._journal.slow(),
-            progress.task("Storing decisions"),
-            writing(self._journal, self._tables, None),
-        ):
+        with self._journal.slow(), self._deciding, progress.task("Storing decisions"):
             terms = self._linker().terms
             plan = plans.for_file(self.decisions, terms, path, lines)
-            self._commit(plan)
+            if plan.added or plan.removed:
+                coming, deletions, triples = self._coming(plan)
+                with (
+                    staging(self._journal.store, self._scratch, self.graph, deletions, triples) as staged,
+                    self._writing(None),
+                ):
+                    self._commit(plan, coming, [], staged)
             warnings = read.warnings + self._doubts(path, plan, terms)
             return MappingLoad(
                 self._journal.revision, len(plan.added), plan.unchanged, len(plan.removed), warnings
@@ -189,31 +206,38 @@ class Curation:
             )
         return warnings
 
-    def _commit(self, plan: plans.Plan) -> None:
-        if not (plan.added or plan.removed):
-            return
+    def _writing(self, template: str | None) -> AbstractContextManager[None]:
+        return writing(self._journal, self._tables, template, self._deciding)
+
+    def _write(self, plan: plans.Plan) -> None:
+        if plan.added or plan.removed:
+            coming, deletions, triples = self._coming(plan)
+            self._commit(plan, coming, [deletions, insert(self.graph, triples)])
+
+    def _coming(self, plan: plans.Plan) -> tuple[Decisions, str, Iterator[str]]:
+        """The decisions as they will be, the update that deletes the old, and the triples of the new."""
         now, revision = datetime.now(UTC).replace(microsecond=0), self._journal.revision + 1
         added = [replace(decision, time=now, revision=revision) for decision in plan.added]
-        coming = self.decisions.after(new_token(), plan.removed, added)
-        linker = replace(self._linker(), decisions=coming)
-        touched = [*plan.removed, *added]
-        texts = {option_key(decision.text) for decision in touched}
-        also = relinking(self._journal.iris, map(self._tables.get, self._reached(touched)), linker, texts)
-        self._written = coming
-        self._journal.commit(
-            [
-                delete_subjects(self.graph, (rdf.node(self.graph, decision) for decision in plan.removed)),
-                insert(
-                    self.graph, (t for d in added for t in rdf.triples(self._journal.iris, self.graph, d))
-                ),
-                *also.operations,
-            ],
-            [Change(self.graph, Kind.EDITION, coming.stamp), *also.changes],
+        return (
+            self.decisions.after(new_token(), plan.removed, added),
+            delete_subjects(self.graph, (rdf.node(self.graph, decision) for decision in plan.removed)),
+            (triple for each in added for triple in rdf.triples(self._journal.iris, self.graph, each)),
         )
 
-    def _reached(self, decisions: Collection[Decision]) -> list[str]:
-        named = {decision.template for decision in decisions}
-        return [name for name in self._tables.names() if None in named or name in named]
+    def _commit(
+        self, plan: plans.Plan, coming: Decisions, updates: list[str], staged: Triples | None = None
+    ) -> None:
+        touched = [*plan.removed, *plan.added]
+        named = {decision.template for decision in touched}
+        also = relinking(
+            self._journal.iris,
+            (self._tables.get(name) for name in self._tables.names() if None in named or name in named),
+            replace(self._linker(), decisions=coming),
+            {option_key(decision.text) for decision in touched},
+        )
+        self._written = coming
+        changes = [Change(self.graph, Kind.EDITION, coming.stamp), *also.changes]
+        self._journal.commit([*updates, *also.operations], changes, staged)
 
     def _follow(self, change: Change) -> None:
         if change.graph == self.graph:

@@ -57,16 +57,17 @@ def _relinked(table: Table, linker: Linker, texts: Iterable[str]) -> list[Value]
 
 
 @contextmanager
-def writing(journal: Journal, tables: Tables, names: Collection[str] | None) -> Iterator[None]:
-    """Holds the journal's lock and the right to write to some templates, or to all, even those being made.
+def writing(journal: Journal, tables: Tables, template: str | None, also: RLock) -> Iterator[None]:
+    """Holds the journal's lock, `also`, and the right to write to a template, or to all, even those being made.
 
-    It waits for one template at a time with nothing else held, so a long load stalls no other template.
+    It waits for one of these at a time with nothing else held, so a long load stalls no other template.
     """
     busy = RLock()
     while True:
         with busy, journal.lock, ExitStack() as held:
-            for name in {*tables.names(), *tables.writing} if names is None else names:
-                if not (busy := tables.writing[name]).acquire(blocking=False):
+            names = {template} if template else {*tables.names(), *tables.writing}
+            for busy in (also, *(tables.writing[name] for name in names)):
+                if not busy.acquire(blocking=False):
                     break
                 held.callback(busy.release)
             else:

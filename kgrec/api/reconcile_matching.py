@@ -1,0 +1,122 @@
+"""The candidates for a batch of Reconciliation API queries."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Annotated, Any
+
+import msgspec
+
+from kgrec.formats.annotations import predicate
+from kgrec.graph import KnowledgeGraph
+from kgrec.model.annotations import Annotation, Basis, Match, Workflow
+from kgrec.model.curation import Predicate
+from kgrec.model.errors import InvalidInput, Unavailable
+from kgrec.model.limits import MAX_LIST, MAX_SHORT_TEXT, at_most
+from kgrec.model.terms import Scope, Term
+from kgrec.model.vocabulary import OWL
+from kgrec.terms.index import TermIndex
+from kgrec.text.placeholders import filled_key
+
+Json = dict[str, Any]
+
+ANY_TERM = {"id": f"{OWL.base}Thing", "name": "Any term"}
+MAX_SCOPES = 10  # Different sets of types in one batch. Each has its own dictionary and vectors.
+_SECONDS_WITHOUT_MODEL = 600
+_log = logging.getLogger(__name__)
+
+
+class Query(msgspec.Struct):
+    """Properties and `type_strict` are passed over, which the specification leaves to the service."""
+
+    query: str | None = None
+    type: str | list[str] | None = None
+    limit: Annotated[float, msgspec.Meta(ge=1)] = 5
+    properties: list[Any] = []
+
+
+class Reconciler:
+    """Annotates by AUTO, or by LEXICAL for a while after the model could not be had."""
+
+    def __init__(self, graph: KnowledgeGraph) -> None:
+        self._graph = graph
+        self._retry_at = 0.0
+
+    def results(self, ontology: str, queries: Mapping[str, Query]) -> dict[str, Json]:
+        terms = self._graph.terms
+        groups: dict[Scope, list[str]] = defaultdict(list)
+        for name, query in queries.items():
+            if query.query is None and not query.properties:
+                raise InvalidInput(f"The query {name[:200]!r} needs `query` or `properties`.")
+            groups[scope_of(terms, ontology, query.type)].append(name)
+        at_most(MAX_SCOPES, len(groups), "different types in one batch")
+        found = {}
+        for scope, names in groups.items():
+            annotations = self._annotate([queries[name].query or "" for name in names], scope)
+            for name, annotation in zip(names, annotations, strict=True):
+                limit = int(min(queries[name].limit, MAX_LIST))
+                found[name] = self._candidates(terms, scope, annotation, limit)[:limit]
+        return {name: {"result": found[name]} for name in queries}
+
+    def _annotate(self, texts: Sequence[str], scope: Scope) -> list[Annotation]:
+        if not self._graph.terms.mask(scope).any():
+            return [Annotation(text, ()) for text in texts]
+        if time.monotonic() >= self._retry_at:
+            try:
+                return self._graph.annotate(texts, scope)
+            except Unavailable as error:
+                self._retry_at = time.monotonic() + _SECONDS_WITHOUT_MODEL
+                _log.warning("Reconciling by names alone. %s", error)
+        return self._graph.annotate(texts, scope, Workflow.LEXICAL)
+
+    def _candidates(self, terms: TermIndex, scope: Scope, annotation: Annotation, limit: int) -> list[Json]:
+        """The annotator's terms, its runners-up, then a search's. None scores above one before it."""
+        text, chosen = annotation.text, annotation.terms or ()
+        if annotation.error:
+            raise InvalidInput(f"The query {text[:40]!r} failed. {annotation.error}")
+        inside = terms.mask(scope)
+        ruling = self._graph.curation.decisions.ruling(
+            terms, text, within=lambda iri: (number := terms.number(iri)) is not None and bool(inside[number])
+        )
+        ranked = [(m.term, m.score, len(chosen) == 1 and _is_sure(m)) for m in chosen]
+        if not ruling.settled and filled_key(text):
+            with suppress(InvalidInput):  # Most texts are no ID.
+                if (number := terms.number(terms.current(text))) is not None:
+                    return [_candidate(terms.at(number), 1.0, True)] if inside[number] else []
+            searched = terms.search(text, scope, limit) if len(text) <= MAX_SHORT_TEXT else []
+            ranked += [(match.term, match.score, False) for match in (*annotation.alternatives, *searched)]
+        candidates, seen, ceiling = [], set(ruling.rejected), 1.0
+        for term, score, sure in ranked:
+            if term.iri not in seen:
+                seen.add(term.iri)
+                ceiling = min(ceiling, float(score))
+                candidates.append(_candidate(term, ceiling, sure))
+        return candidates
+
+
+def scope_of(terms: TermIndex, ontology: str, types: str | Sequence[str] | None) -> Scope:
+    """A type is a term, and stands for its branch."""
+    ids = [types] if isinstance(types, str) else types or []
+    at_most(MAX_LIST, len(ids), "types in one query")
+    under = (
+        [] if ANY_TERM["id"] in ids else [terms.iris[terms.require(terms.current(id))] for id in ids if id]
+    )
+    return Scope((ontology,), tuple(sorted(set(under))))
+
+
+def entity(term: Term) -> Json:
+    described = {"description": term.definition} if term.definition else {}
+    return {"id": term.id, "name": term.label or term.id, **described}
+
+
+def _candidate(term: Term, score: float, sure: bool) -> Json:
+    return {**entity(term), "type": [ANY_TERM], "score": round(100 * score, 1), "match": sure}
+
+
+def _is_sure(match: Match) -> bool:
+    """A client takes a match without asking, so it must be the text's own term, or a curator's choice."""
+    if match.basis is Basis.CURATED:
+        return match.relation not in (Predicate.NARROW, Predicate.RELATED)
+    return not match.needs_review and predicate(match) is Predicate.EXACT
