@@ -26,7 +26,7 @@ from kgrec.recommend.auto.weights import DEFAULTS, Weights, choice_lessons, doub
 from kgrec.recommend.subtable import subtable
 from kgrec.records.table import Table
 
-ROUNDS = {"geo": 16, "geo_bound": 6, "geo_long": 4, "proteomics": 16, "proteomics_bound": 6}
+ROUNDS = {"geo": 16, "geo_bound": 10, "geo_long": 4, "proteomics": 16, "proteomics_bound": 10}
 PARTS = 25  # Small parts of a collection for each round on the whole of it.
 
 
@@ -104,7 +104,7 @@ def train(lessons: list[Lesson], hidden: int, epochs: int, decay: float, seed: i
 
 
 def trained(practised: list[Exercise]) -> Weights:
-    choice = train(choice_lessons(practised), hidden=32, epochs=8, decay=3e-4)
+    choice = train(choice_lessons(practised), hidden=48, epochs=14, decay=3e-4)
     doubt = train(doubt_lessons(choice, practised), hidden=16, epochs=8, decay=1e-3)
     return Weights(choice, doubt, threshold(doubt, choice, practised))
 

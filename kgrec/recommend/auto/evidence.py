@@ -65,6 +65,7 @@ class Evidence:
             self._slots = np.full(len(index.pools), len(self.candidates))
             self._slots[self._numbers[self._seen]] = self._seen
             columns = self._of_records()
+            columns |= self._of_clues()
             columns |= self._of_study()
             columns |= self._of_words(np.asarray(columns["own"]))
             columns |= self._of_naming()
@@ -83,26 +84,39 @@ class Evidence:
 
     def _of_records(self) -> Columns:
         index, near, seen = self.choices.index, self.near, self._numbers[self._seen]
-        found = np.zeros((4, len(self.candidates)))
-        found[:, self._seen] = (
-            near.votes[seen],
-            near.best[seen],
-            index.values["mass"][seen],
-            index.values["studies"][seen],
-        )
-        self.votes, best, mass, self.studies = found
-        self.prior = mass * (self.studies > 0) / max(index.studies, 1)
-        self.confidences = near.confidences(self._slots, len(self.candidates))
+        by_value = near.votes, near.bold_votes, near.best, *map(index.column, ("mass", "studies", "records"))
+        found = np.zeros((len(by_value), len(self.candidates)))
+        found[:, self._seen] = [column[seen] for column in by_value]
+        self.votes, bold_votes, best, mass, studies, records = found
+        self.prior = mass * (studies > 0) / max(index.studies, 1)
         return {
             "vote": np.log(self.votes + 1e-4) / 4 + 1,
+            "bold_vote": np.log(bold_votes + 1e-4) / 4 + 1,
             "best": 2 * best,
             "mass": np.log(mass + 0.02) / 2,
             "prior": np.log(self.prior + 1e-4) / 4 + 1,
-            "studies": np.log1p(self.studies) / 2,
-            "unused": self.studies == 0,
-            "single": self.studies == 1,
-            "confidence": 2 * self.confidences.max(0, initial=0),
-            "confidences": np.log1p(self.context.weights @ self.confidences),
+            "studies": np.log1p(studies) / 2,
+            "records": np.log1p(records) / 5,
+            "unused": studies == 0,
+            "single": studies == 1,
+        }
+
+    def _of_clues(self) -> Columns:
+        """Each clue taken alone, as a rule with a confidence; and the rules together, in several ways."""
+        context, prior = self.context, self.prior
+        joint, self.backing = self.near.together(self._slots, len(self.candidates))
+        totals = self.backing[:, None]
+        self.confidences = confidences = joint / (totals + 1)
+        spread = (
+            2 * context.weights / np.bincount(context.owners)[context.owners]
+        )  # A long title counts once.
+        telling = spread * self.near.idf * np.sqrt((confidences * confidences).sum(1))
+        return {
+            "confidence": 2 * confidences.max(0, initial=0),
+            "exact_confidence": 2 * confidences[context.exact].max(0, initial=0),
+            "mean_confidence": np.log(telling @ confidences / (telling.sum() + 0.1) + 0.003) / 3 + 1,
+            "gain": 2 * np.log1p(np.maximum(confidences - prior * (totals / (totals + 1)), 0).sum(0)),
+            "naive_bayes": spread @ np.log((joint + (4 * prior + 0.02)) / (totals + 4) / (prior + 0.005)) / 6,
         }
 
     def _of_study(self) -> Columns:
@@ -219,6 +233,9 @@ class Evidence:
             "without_studies": index.loose_records / max(index.studies, 1),
             "bound": self.choices.has_terms,
             "closed": self.choices.allowed.is_closed,
+            "linked": self.choices.linked,
+            "context": math.log1p(self.near.total) / 3,
+            "context_values": math.log1p(len(self.context.values)) / 2,
             "nearest": 2 * self.near.similarity.max(initial=0),
             "most_named": np.max(columns["named"]),
             "most_copies": np.max(columns["copies"]),

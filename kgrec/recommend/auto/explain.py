@@ -9,7 +9,7 @@ from kgrec.recommend.showing import commonest, counted, quoted, shown
 
 _MOST_REASONS = 3
 # A value of the form counts if one of its clues multiplies the candidate's odds by this much, and isn't a fluke.
-_ODDS_RATIO, _LEAST_CONFIDENCE = 1.4, 0.03
+_ODDS_RATIO, _LEAST_CONFIDENCE = 1.4, 0.06
 _WORDING = {
     ReasonKind.NAMED: "named in {field}",
     ReasonKind.NAMED_BY_ANCESTOR: "named by a term above {field} {value}",
@@ -22,9 +22,9 @@ _WORDING = {
 def explained(evidence: Evidence, places: list[int], chances: list[float]) -> list[Recommendation]:
     if not places:
         return []
-    context, near, home = evidence.context, evidence.near, evidence.home
+    context, home = evidence.context, evidence.home
     shrunk, prior = evidence.confidences[:, places], evidence.prior[places]
-    plain = shrunk * (1 + 1.5 / np.maximum(near.clue_mass, 1e-9))[:, None]
+    plain = shrunk * (1 + 1 / np.maximum(evidence.backing, 1e-9))[:, None]
     counts = (shrunk > _LEAST_CONFIDENCE) & (plain * (1 - prior) > _ODDS_RATIO * prior * (1 - plain))
     counts[context.filled] = False
     counts[(context.clues & 1) > 0] = False

@@ -9,8 +9,9 @@ from kgrec.recommend.auto.index import FieldIndex
 
 _MOST_POSTINGS = 1_500  # A broad clue is judged by this many of its groups.
 _MOST_OWN = 24
-# Tuned on half of the GEO and proteomics studies, the development half.
-_SHARPNESS, _SHARE_POWER, _SLACK, _UNSEEN, _MISSING, _PRESENCE = 12.0, 0.8, 2.0, 0.25, 0.5, 0.6
+# Set on the development half of the GEO and proteomics studies. The bold vote minds less how small a group is.
+_SLACK, _UNSEEN, _MISSING, _PRESENCE = 2.0, 0.25, 0.5, 0.6
+_VOTE, _BOLD_VOTE = (0.8, 10.0), (0.3, 14.0)
 
 
 class Neighbours:
@@ -22,52 +23,60 @@ class Neighbours:
 
     def __init__(self, index: FieldIndex, context: Context) -> None:
         columns, size = index.groups, len(context.clues)
-        (self.clue, seconds, counts), self.read = index.postings.under(context.clues, _MOST_POSTINGS)
+        (self._clue, seconds, counts), self._read = index.postings.under(context.clues, _MOST_POSTINGS)
         groups = seconds >> 1
         fraction, share = counts / columns["described"][groups], columns["share"][groups]
-        self.value, self.mass = columns["value"][groups], fraction * share
+        self._value, self._weight, mass = (
+            columns["value"][groups],
+            fraction * np.sqrt(share),
+            fraction * share,
+        )
         echoing = (seconds & 1).nonzero()[0]
 
         # By clue: the studies that have it, the same weighed by their records, and where it is an echo.
-        self.studies = np.bincount(self.clue, share, size) / self.read
-        self.clue_mass = np.bincount(self.clue, self.mass, size) / self.read
-        self.echo_mass = np.bincount(self.clue[echoing], self.mass[echoing], size) / self.read
-        self.echo_groups = np.bincount(self.clue[echoing], minlength=size)
+        self.studies = np.bincount(self._clue, share, size) / self._read
+        self.clue_mass = np.bincount(self._clue, mass, size) / self._read
+        self.echo_mass = np.bincount(self._clue[echoing], mass[echoing], size) / self._read
+        self.echo_groups = np.bincount(self._clue[echoing], minlength=size)
         self.idf = (
             np.log((index.studies + 1) / (np.minimum(self.studies, index.studies) + 0.5)) * context.weights
         )
         self.total = float(self.idf.sum())
         seen = float(self.idf[self.studies > 0].sum())
-        self._base = seen + _SLACK + _UNSEEN * (self.total - seen)
 
         # Each group is represented by its last posting, which takes no pass over all groups.
         last, numbers = np.empty(index.group_count, np.int64), np.arange(len(groups))
         last[groups] = numbers
         places = last[groups]
         chosen = (places == numbers).nonzero()[0]
-        shared = np.bincount(places, self.idf[self.clue] * (_PRESENCE + (1 - _PRESENCE) * fraction))[chosen]
+        shared = np.bincount(places, self.idf[self._clue] * (_PRESENCE + (1 - _PRESENCE) * fraction))[chosen]
         self.groups = groups[chosen]
         lengths = columns["clues"][self.groups] / columns["described"][self.groups]
-        self.similarity = self.similar(shared, lengths - np.bincount(places, fraction)[chosen])
+        others = lengths - np.bincount(places, fraction)[chosen]
+        self.similarity = shared / (seen + _SLACK + _UNSEEN * (self.total - seen) + _MISSING * others)
         self.shared = shared
 
-        values, count = self.value[chosen], len(index.pools)
-        votes = np.bincount(
-            values, share[chosen] ** _SHARE_POWER * np.expm1(_SHARPNESS * self.similarity), count
-        )
-        self.votes = votes + np.maximum(index.column("mass"), 0)
-        self.votes /= self.votes.sum() + 1e-9
-        self.best = np.zeros(count)
+        values, share, mass = self._value[chosen], share[chosen], np.maximum(index.column("mass"), 0)
+
+        def votes(power: float, sharpness: float) -> np.ndarray:
+            cast = mass + np.bincount(values, share**power * np.expm1(sharpness * self.similarity), len(mass))
+            return np.asarray(cast / (cast.sum() + 1e-9))
+
+        self.votes, self.bold_votes = votes(*_VOTE), votes(*_BOLD_VOTE)
+        self.best = np.zeros(len(mass))
         np.maximum.at(self.best, values, self.similarity)
 
-    def similar(self, shared: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return np.asarray(shared / (self._base + _MISSING * others))
+    def together(self, slots: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Roughly how many studies have each clue with each candidate, and with any value.
 
-    def confidences(self, slots: np.ndarray, count: int) -> np.ndarray:
-        """P(candidate | clue) by studies, shrunk towards 0. `slots` gives each value's candidate, or `count`."""
-        cells = self.clue * (count + 1) + slots[self.value]
-        joint = np.bincount(cells, self.mass, len(self.idf) * (count + 1)).reshape(-1, count + 1)[:, :count]
-        return np.asarray(joint / (self.read * (self.clue_mass + 1.5))[:, None])
+        `slots` gives each value's place among the candidates, or `count` if it is none.
+        """
+        cells, size = self._clue * (count + 1) + slots[self._value], len(self.idf)
+        joint = (
+            np.bincount(cells, self._weight, size * (count + 1)).reshape(size, count + 1)
+            / self._read[:, None]
+        )
+        return joint[:, :count], joint.sum(1)
 
 
 class Home:
