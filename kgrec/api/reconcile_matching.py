@@ -11,7 +11,7 @@ import msgspec
 
 from kgrec.formats.annotations import predicate
 from kgrec.graph import KnowledgeGraph
-from kgrec.model.annotations import Annotation, Basis, Match, Workflow
+from kgrec.model.annotations import Annotation, Match, Workflow
 from kgrec.model.curation import Predicate
 from kgrec.model.errors import InvalidInput, Unavailable
 from kgrec.model.limits import MAX_LIST, MAX_SHORT_TEXT, at_most
@@ -72,7 +72,7 @@ class Reconciler:
         return self._graph.annotate(texts, scope, Workflow.LEXICAL)
 
     def _candidates(self, terms: TermIndex, scope: Scope, annotation: Annotation, limit: int) -> list[Json]:
-        """The annotator's terms, its runners-up, then a search's. None scores above one before it."""
+        """The annotator's terms, then its runners-up among a search's. None scores above one before it."""
         text, chosen = annotation.text, annotation.terms or ()
         if annotation.error:
             raise InvalidInput(f"The query {text[:40]!r} failed. {annotation.error}")
@@ -86,7 +86,8 @@ class Reconciler:
                 if (number := terms.number(terms.current(text))) is not None:
                     return [_candidate(terms.at(number), 1.0, True)] if inside[number] else []
             searched = terms.search(text, scope, limit) if len(text) <= MAX_SHORT_TEXT else []
-            ranked += [(match.term, match.score, False) for match in (*annotation.alternatives, *searched)]
+            others = sorted((*annotation.alternatives, *searched), key=lambda match: -match.score)
+            ranked += [(match.term, match.score, False) for match in others]
         candidates, seen, ceiling = [], set(ruling.rejected), 1.0
         for term, score, sure in ranked:
             if term.iri not in seen:
@@ -116,7 +117,5 @@ def _candidate(term: Term, score: float, sure: bool) -> Json:
 
 
 def _is_sure(match: Match) -> bool:
-    """A client takes a match without asking, so it must be the text's own term, or a curator's choice."""
-    if match.basis is Basis.CURATED:
-        return match.relation not in (Predicate.NARROW, Predicate.RELATED)
-    return not match.needs_review and predicate(match) is Predicate.EXACT
+    """A client takes a match without asking."""
+    return not match.needs_review and predicate(match) not in (Predicate.NARROW, Predicate.RELATED)
