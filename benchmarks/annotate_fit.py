@@ -19,23 +19,26 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from annotate_sets import ORGANS, PHENOTYPES, SETS, TRAITS, Row, load, rows
+from annotate_sets import ORGANS, PHENOTYPES, SETS, TRAITS, is_held_out, load, rows
 from scipy.optimize import minimize
 
 from kgrec import KnowledgeGraph
 from kgrec.annotate.auto import Auto, examples
-from kgrec.annotate.dictionary import Dictionary
+from kgrec.annotate.dictionary import Dictionary, is_acronym
 from kgrec.annotate.evidence import Evidence, Features
 from kgrec.annotate.ranker import WEIGHTS, Network, Ranker, Rankers, matrix, probability, shortlist
 from kgrec.annotate.space import Space, TermVectors
 from kgrec.annotate.vocabulary import Vocabulary
+from kgrec.evaluate.annotate import Example as Row
+from kgrec.model.terms import Scope
+from kgrec.terms.source import NameKind
 from kgrec.text.embedder import OnnxEmbedder
 from kgrec.text.memo import remembered_vectors, user_cache
 
 # These were chosen by cross-validation within the development rows.
-SHARES = {"TAIR": 120, "AraPheno": 90, "ID-68": 225, "Expression Atlas": 200, "Cassava": 75}
-HIDDEN, NETWORKS, DIRECT_PENALTY, HIDDEN_PENALTY = 8, 3, 20, 15
-THRESHOLDS = {"cold": (0.15, 0.3), "curated": (0.15, 0.3)}
+SHARES = {"TAIR": 120, "AraPheno": 90, "ID-68": 225, "Expression Atlas": 200, "Cassava": 60, "Our own": 120}
+HIDDEN, NETWORKS, DIRECT_PENALTY, HIDDEN_PENALTY = 16, 3, 12, 10
+THRESHOLDS = {"cold": (0.15, 0.45), "curated": (0.15, 0.45)}
 
 
 class Case(NamedTuple):
@@ -52,7 +55,7 @@ class Case(NamedTuple):
 class Cases:
     def __init__(self, graph: KnowledgeGraph) -> None:
         self.terms, self.embedder, self.random = graph.terms, OnnxEmbedder(), random.Random(0)
-        self.rows = {name: [row for row in rows(name) if not row.held_out] for name in SETS}
+        self.rows = {name: [row for row in rows(name) if not is_held_out(name, row.group)] for name in SETS}
         self.spaces = {row.scope: None for own in self.rows.values() for row in own}
         self.spaces = {scope: self.space(self.terms.mask(scope)) for scope in self.spaces}
         self.weights = {}
@@ -66,8 +69,9 @@ class Cases:
     def embed(self, texts):
         return remembered_vectors(self.embedder, texts, user_cache(), "Embedding")
 
-    def space(self, mask: np.ndarray) -> Space:
+    def space(self, mask: np.ndarray, hidden: frozenset[str] = frozenset()) -> Space:
         vocabulary = Vocabulary(self.terms, mask)
+        vocabulary.names = [name for name in vocabulary.names if not (name.kind and name.text in hidden)]
         return Space(Dictionary(vocabulary), TermVectors(vocabulary, self.embed), self.embed)
 
     def examples(self, given: list[Row], space: Space):
@@ -97,10 +101,31 @@ class Cases:
             for _ in range(len(own) // 8):
                 asked = self.random.sample(own, 8)
                 yield from self.of("few terms", 0.15, asked, self.few_terms(asked[:5], space))
+        for scope in self.spaces:
+            yield from self.hidden_names(scope)
         plants = [row for name in ("TAIR", "AraPheno", "Cassava") for row in self.rows[name][:60]]
         animals = self.rows["Expression Atlas"][::3] + self.rows["ID-68"][::3]
         for asked, scope in ((plants, PHENOTYPES), (plants[::3], ORGANS), (animals, TRAITS)):
             yield from self.of("another subject", 0.3, asked, self.spaces[scope])
+
+    def hidden_names(self, scope: Scope) -> Iterator[Case]:
+        """Synonyms that the ontology is made to forget, and terms likewise, whose parents are then the answer."""
+        whole = self.spaces[scope].vocabulary
+        synonyms = [name for name in whole.names if name.kind is NameKind.EXACT and not is_acronym(name.text)]
+        leaves = np.flatnonzero(self.spaces[scope].children == 0).tolist()
+        synonyms, leaves = self.random.sample(synonyms, 150), self.random.sample(leaves, 60)
+        mask = whole.mask.copy()
+        mask[np.flatnonzero(mask)[leaves]] = False
+        space = self.space(mask, frozenset(name.text for name in synonyms))
+        for kind, answers in {
+            "hidden synonym": [(name.text, [name.term]) for name in synonyms if name.term not in leaves],
+            "hidden term": [(whole.label(term).text, whole.parents(term)) for term in leaves],
+        }.items():
+            asked = [
+                Row(text, tuple(whole.term(term).id for term in gold), text, scope) for text, gold in answers
+            ]
+            self.weights = dict.fromkeys(asked, 1) | self.weights
+            yield from self.of(kind, 0.12, asked, space)
 
     def few_terms(self, answerable: list[Row], space: Space) -> Space:
         """The rows' own terms, among up to a few hundred random ones."""
@@ -122,7 +147,7 @@ class Cases:
                 yield from self.of(name, 0.8, [row for row in own if fold(row, 10) == number], space, others)
             for row, example in known.items():
                 others = [other for other in known.values() if other is not example]
-                few = self.random.sample(others, round(30 ** self.random.random()))
+                few = self.random.sample(others, round(min(30, len(others)) ** self.random.random()))
                 if self.random.random() < 0.5:
                     few[0] = max(others, key=lambda other: other.query.whole @ example.query.whole)
                 yield from self.of("few curated", 0.4, [row], space, few)
@@ -192,10 +217,10 @@ def cross_validate(cases: list[Case], choices: list[tuple[float, float]]) -> Non
         for case in (case for case in cases if fold(case.row, 5) == number):
             listed = shortlist(case.evidence, ranker.alone(case.evidence.features), case.space)
             chances = probability(ranker.against_rivals(listed.features))
-            for first, further in choices:
-                chosen = replace(ranker, first=first, further=further).choose(listed, chances)
+            for least, share in choices:
+                chosen = replace(ranker, least=least, share=share).choose(listed, chances)
                 found, gold = set(case.evidence.terms[listed.rows[chosen]].tolist()), set(case.gold)
-                scores[first, further][case.kind].append(
+                scores[least, share][case.kind].append(
                     len(found & gold) / len(found | gold) if found | gold else 1
                 )
     for choice, kinds in scores.items():
@@ -214,7 +239,7 @@ def main() -> None:
         cases = {"cold": list(source.cold()), "curated": list(source.curated())}
     if validating:
         for own in cases.values():
-            cross_validate(own, list(product((0.1, 0.15, 0.2), (0.2, 0.3, 0.4))))
+            cross_validate(own, list(product((0.1, 0.15, 0.2), (0.3, 0.45, 0.6))))
     else:
         write(Rankers(**{name: fit(own, THRESHOLDS[name]) for name, own in cases.items()}))
 

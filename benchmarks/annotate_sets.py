@@ -4,9 +4,9 @@ import csv
 import hashlib
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from kgrec import KnowledgeGraph
+from kgrec.evaluate.annotate import Example
 from kgrec.model.terms import Scope
 
 DATA = Path(os.environ.get("KGREC_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -18,22 +18,18 @@ _FILES = {
     "ID-68": "descriptors/hpo_id68_sentences.tsv",
     "Expression Atlas": "values/expression_atlas.tsv",
     "Cassava": "descriptors/co_cassava.tsv",
+    "Our own": Path(__file__)
+    .absolute()
+    .with_name("annotate_examples.tsv"),  # Model-written and model-labelled.
 }
 SETS = tuple(_FILES)
+REPORTED = SETS[:4]
+_SCOPES = {"cell type": CELLS, "cl": CELLS, "organism part": ORGANS, "uberon": ORGANS, "hp": PHENOTYPES}
 
 
-class Row(NamedTuple):
-    """Rows of one `group` are near copies, and stay together in any split."""
-
-    text: str
-    gold: tuple[str, ...]
-    group: str
-    scope: Scope
-    held_out: bool
-
-
-def is_held_out(group: str) -> bool:
-    return hashlib.sha256(group.encode()).digest()[0] % 2 == 1
+def is_held_out(name: str, group: str) -> bool:
+    """About half of each set's groups. Sets that are not reported are all for development."""
+    return name not in SETS[len(REPORTED) :] and hashlib.sha256(group.encode()).digest()[0] % 2 == 1
 
 
 def table(file: str, quoting: int = csv.QUOTE_NONE) -> list[dict[str, str]]:
@@ -41,14 +37,16 @@ def table(file: str, quoting: int = csv.QUOTE_NONE) -> list[dict[str, str]]:
         return list(csv.DictReader(lines, delimiter="\t", quoting=quoting))
 
 
-def rows(name: str) -> list[Row]:
+def rows(name: str) -> list[Example]:
+    """Rows of one group are near copies, or from one case report, and stay together in any split."""
     found = []
     for row in table(_FILES[name]):
         text, gold = row["text"], tuple(filter(None, row["gold"].split("|")))
         group = " ".join(text.lower().split()[:3]) if name == "AraPheno" else row.get("doc", text)
-        scope = {"cell type": CELLS, "organism part": ORGANS}.get(row.get("field"), TRAITS)
-        scope = PHENOTYPES if name == "ID-68" else scope
-        found.append(Row(text, gold, group, scope, name != "Cassava" and is_held_out(group)))
+        scope = (
+            PHENOTYPES if name == "ID-68" else _SCOPES.get(row.get("field") or row.get("ontology"), TRAITS)
+        )
+        found.append(Example(text, gold, group, scope))
     return found
 
 

@@ -2,6 +2,7 @@
 
 from kgrec.formats.records import ReadOptions
 from kgrec.graph import KnowledgeGraph
+from kgrec.model.annotations import Workflow
 from kgrec.model.records import Binding
 from kgrec.model.shipped import ONTOLOGIES
 
@@ -22,3 +23,6 @@ def load_demo(graph: KnowledgeGraph) -> None:
             "sex": Binding(under=("PATO:0000383", "PATO:0000384")),
         },
     )
+    graph.load_mappings(_FOLDER / "mappings.sssom.tsv")
+    diagnoses = ["Hepatocellular carcinoma", "breast cancer", "type 2 diabetes"]
+    graph.annotations.save(graph.annotate(diagnoses, workflow=Workflow.LEXICAL), "diagnoses")

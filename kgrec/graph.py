@@ -5,10 +5,15 @@ from pathlib import Path
 from typing import Self
 
 from kgrec.annotate.service import Annotator
+from kgrec.mentions.cooccurrences import Cooccurrences
+from kgrec.mentions.corpora import Corpora
+from kgrec.mentions.senses.service import Disambiguator
 from kgrec.rdf.exports import Exports
 from kgrec.rdf.graphs import Graphs
 from kgrec.rdf.queries import Queries
 from kgrec.recommend.service import Recommender
+from kgrec.records.annotations import SavedAnnotations
+from kgrec.records.curation import Curation
 from kgrec.records.links import Linker
 from kgrec.records.loading import Loader
 from kgrec.records.records import Records
@@ -46,10 +51,16 @@ class KnowledgeGraph:
         self.tables = tables = Tables(journal, cache)
         self.templates = Templates(journal, tables, self.linker)
         self.records = Records(journal, tables, self.linker)
+        self.curation = Curation(journal, cache, tables, self.linker, scratch)
+        self.annotations = SavedAnnotations(journal, scratch)
         self.recommender = Recommender(journal, cache, tables, self.linker)
 
         self.embedder = OnnxEmbedder()
         self.annotator = Annotator(self.store.folder.cache, tables, self.linker, self.embedder)
+        self.corpora = Corpora(journal, cache, self.ontologies, scratch)
+        self.disambiguator = Disambiguator(
+            journal, cache, self.ontologies, self.corpora, self.embedder, scratch, self.store.folder.cache
+        )
         self.graphs = Graphs(journal, scratch)
         self._snapshots = Snapshots(self.store, journal)
         self.sparql = Queries(self._snapshots, journal.iris.base, str(scratch))
@@ -61,6 +72,10 @@ class KnowledgeGraph:
         self.review = self.recommender.review
         self.rules = self.recommender.rules
         self.annotate = self.annotator.annotate
+        self.curate = self.curation.curate
+        self.load_mappings = self.curation.load
+        self.cooccurrences = Cooccurrences(journal, self.ontologies, self.corpora).find
+        self.disambiguate = self.disambiguator.disambiguate
 
         self.ontologies.consequences = lambda terms: self.templates.relinking(self.linker(terms))
         journal.after_slow_write.append(self.prepare)
@@ -76,11 +91,12 @@ class KnowledgeGraph:
         return self.journal.revision
 
     def linker(self, terms: TermIndex | None = None) -> Linker:
-        return Linker(terms or self.terms, (self.annotator.link,))
+        return Linker(terms or self.terms, (self.annotator.link,), self.curation.decisions)
 
     def prepare(self) -> None:
         """Open every view now, rather than on its first use."""
         self.annotator.prepare()
+        self.corpora.prepare()
         self.recommender.prepare(self.tables.names())
 
     def backup(self, file: str | PathLike[str]) -> None:
@@ -93,6 +109,7 @@ class KnowledgeGraph:
 
     def close(self) -> None:
         try:
+            self.curation.checkpoint()
             self.recommender.prepare(self.tables.checkpoint())
         finally:
             self.sparql.close()

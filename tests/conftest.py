@@ -31,8 +31,8 @@ KGREC = [sys.executable, "-m", "kgrec"]
 @pytest.fixture(scope="session", autouse=True)
 def no_settings_of_the_user():
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("KGREC_STORE", "KGREC_TOKEN", "KGREC_HOST", "KGREC_PORT", "KGREC_BASE_IRI"):
-            patch.delenv(name, raising=False)
+        for name in [name for name in os.environ if name.startswith("KGREC_") and name != "KGREC_DATA"]:
+            patch.delenv(name)
         yield
 
 

@@ -58,7 +58,7 @@ class Auto:
     def _decide(self, evidence: Evidence, task: Task) -> Result:
         ranker = shipped().curated if self._precedents else shipped().cold
         objected = objections(evidence.query, evidence.terms, self._rejected)
-        objected[np.isin(evidence.terms, list(task.rejected))] = 100
+        objected[np.isin(evidence.terms, list(task.rejected)) | self._contradicted(evidence)] = 100
         listed = shortlist(evidence, ranker.alone(evidence.features) - _OBJECTION * objected, self._space)
         chances = probability(ranker.against_rivals(listed.features) - _OBJECTION * objected[listed.rows])
         chosen = ranker.choose(listed, chances)
@@ -66,6 +66,21 @@ class Auto:
         others = [place for place in likely if place not in chosen][:ALTERNATIVES]
         return Result(
             *([self._match(evidence, listed.rows[at], chances[at]) for at in own] for own in (chosen, others))
+        )
+
+    def _contradicted(self, evidence: Evidence) -> np.ndarray:
+        dictionary, passage = self._space.dictionary, evidence.query.passage
+        tests = [
+            dictionary.contradicted(passage.text[run[0].start : run[-1].end]) for _, run in passage.phrases
+        ]
+        labels = self._space.vectors.first_names[evidence.terms]
+        return np.array(
+            [
+                tests[home](dictionary.words[name]) or tests[home](dictionary.words[label])
+                for home, name, label in zip(
+                    evidence.home.tolist(), evidence.name.tolist(), labels.tolist(), strict=True
+                )
+            ]
         )
 
     def _match(self, evidence: Evidence, row: int, chance: float) -> Match:

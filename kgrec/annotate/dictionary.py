@@ -1,12 +1,12 @@
 """Finds the names of a vocabulary's terms in a text, word for word."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from kgrec.annotate.vocabulary import Name, Vocabulary
-from kgrec.text.tokens import FUNCTION_WORDS, Token, base_form, tokens
+from kgrec.text.tokens import FUNCTION_WORDS, Token, base_form, negated_by_affix, tokens
 
 _LONGEST_ACRONYM = 5
 _SIGNS = {"+": "positive", "-": "negative"}
@@ -38,9 +38,15 @@ class Dictionary:
         """The names made of just these base forms."""
         return self._names.get(phrase, [])
 
+    def contradicted(self, text: str) -> Callable[[Sequence[str]], bool]:
+        """A test of a name's words: `non-small cell carcinoma` contradicts those with `small` but no `non`."""
+        denied = [(self.base(word), affix) for word, affix in negated_by_affix(text)]
+        return lambda name: any(word in name and affix not in name for word, affix in denied)
+
     def find(self, text: str, found: Sequence[Token]) -> list[Occurrence]:
         """The longest names among the text's tokens, from left to right. None starts or ends inside a compound."""
         phrase = tuple(self.base(token.word) for token in found)
+        contradicted = self.contradicted(text)
         occurrences, first = [], 0
         while first < len(phrase):
             step = 1
@@ -54,7 +60,7 @@ class Dictionary:
                         continue
                     if length < len(phrase):
                         names = [name for name in names if _reads_as(name.text, text[start:end])]
-                    if names:
+                    if names and not contradicted(phrase[first : last + 1]):
                         occurrences.append(Occurrence(start, end, names))
                         step = length
                         break

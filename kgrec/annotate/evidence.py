@@ -36,11 +36,12 @@ class Evidence:
 
 @dataclass(frozen=True)
 class _Similarities:
-    """A passage against the whole vocabulary: pieces × names, pieces × terms, and words × words."""
+    """A passage against the whole vocabulary: pieces × names, pieces × terms, and words × words twice."""
 
     names: Vectors
     descriptions: Vectors
     words: Vectors
+    opposed: Vectors
     word_vectors: Vectors
 
 
@@ -56,7 +57,7 @@ def gather(
         queries, word_vectors, by_piece, by_word, proposed, strict=True
     ):
         names, descriptions = np.split(pieces, [len(space.vectors.names)], axis=1)
-        similar = _Similarities(names, descriptions, space.likeness(query.words, words), own)
+        similar = _Similarities(names, descriptions, *space.likeness(query.words, words), own)
         terms = np.array(sorted({*more, *_retrieve(query, space, similar)}))
         yield _Alignment(query, space, similar, terms).evidence()
 
@@ -157,7 +158,10 @@ class _Alignment:
         implied = found**2
         if len(row):
             np.maximum.at(implied, (row, missing), self.space.implies[words[row, given], words[row, missing]])
+        opposed = self.similar.opposed[:, words[:, : found.shape[1]]] * (found < _NEARLY)
+        at_home = self.query.phrase_of[:, None] == self.home
         return {
+            "name_opposed": (opposed.max(axis=2) * at_home * (self.alike.max(axis=2) < _SAME)).max(axis=0),
             "name_cover": (found**2 * shares).sum(axis=1),
             "name_cover_by_stems": ((paired > _SAME) * (found > 0.7) * shares).sum(axis=1),
             "name_cover_in_phrase": self.home_cover,

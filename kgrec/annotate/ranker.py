@@ -89,18 +89,18 @@ def probability(log_odds: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Ranker:
-    """`first` and `further` are the least probabilities of a text's first term and of any more."""
+    """A term is chosen if its probability is at least `least`, and at least `share` of the best term's."""
 
     alone: Network
     against_rivals: Network
-    first: float
-    further: float
+    least: float
+    share: float
 
     def choose(self, listed: Shortlist, chances: np.ndarray) -> list[int]:
         """Places in the shortlist, best first. No two are in one line of descent or rest on the same words."""
         chosen: list[int] = []
         for place in np.argsort(-chances, kind="stable").tolist():
-            if chances[place] < (self.further if chosen else self.first):
+            if chances[place] < max(self.least, self.share * chances.max()):
                 break
             words = listed.words[place]
             shared = np.minimum(words, listed.words[chosen].max(axis=0, initial=0)).sum() / (

@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from scipy.sparse import csr_array
 
 from kgrec.annotate.dictionary import Dictionary, is_acronym
+from kgrec.annotate.swaps import Swaps
 from kgrec.annotate.vocabulary import Vocabulary
 from kgrec.text.embedder import Vectors, unit
 from kgrec.text.tokens import FUNCTION_WORDS, stem, tokens
@@ -62,6 +63,8 @@ class Space:
         for row, name in zip(self.name_words, content, strict=True):
             row[: len(name)] = [self.word_numbers[word] for word in name]
         self._weigh_words()
+        numbered = ([self.word_numbers[word] for word in name] for name in content)
+        self._swaps = Swaps(zip(vectors.owners.tolist(), numbered, strict=True))
         self.stems_of = lru_cache(20_000)(self._stems_of)
 
     def _weigh_words(self) -> None:
@@ -91,11 +94,17 @@ class Space:
         weight = _UNKNOWN_WEIGHT if known is None else float(self.weights[known])
         return weight if word.isalpha() else weight * _NUMBER_WEIGHT
 
-    def likeness(self, words: Sequence[str], cosines: Vectors) -> Vectors:
-        """How alike each of the words is to each of the vocabulary's, given the cosines between them."""
+    def likeness(self, words: Sequence[str], cosines: Vectors) -> tuple[Vectors, Vectors]:
+        """How alike, and how opposed, each of the words is to each of the vocabulary's, given their cosines."""
         alike = np.zeros((len(words), len(self.words) + 1), np.float32)
         np.clip((cosines - 0.3) / 0.6, 0, _AT_MOST_RELATED, out=alike[:, :-1])
-        for row, word in zip(alike, words, strict=True):
+        opposed = np.zeros_like(alike)
+        for row, against, word in zip(alike, opposed, words, strict=True):
+            if word in self.word_numbers:
+                others, kept, changed = map(np.array, self._swaps.of(self.word_numbers[word]))
+                if len(others):  # The cosine counts as two sightings.
+                    against[others] = changed / (2 + kept * 3 + changed)
+                    row[others] = (2 * row[others] + _AT_MOST_RELATED * kept) / (2 + kept + changed)
             if same := self.with_stem.get(stem(word)):
                 row[same] = SAME_STEM
             elif len(word) >= _SHORTEST_TYPO:
@@ -104,7 +113,7 @@ class Space:
                 ] = _TYPO
             if word in self.word_numbers:
                 row[self.word_numbers[word]] = 1
-        return alike
+        return alike, opposed
 
     def _stems_of(self, term: int) -> frozenset[str]:
         """The stems in a term's names and definition."""

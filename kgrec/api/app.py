@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from kgrec.api import linked_data, sparql
+from kgrec.api import linked_data, pages, reconcile, sparql
 from kgrec.api.access import LOOPBACK_ORIGINS, Access, Guard
 from kgrec.api.graphql.endpoint import graphql
 from kgrec.api.monitoring import Monitor
@@ -23,7 +23,9 @@ def create_app(graph: KnowledgeGraph, access: Access = Access()) -> Starlette:
         routes=[
             Route("/graphql", graphql, methods=["GET", "POST"]),
             *sparql.routes,
+            *reconcile.routes,
             *monitor.routes,
+            *pages.routes,
             *linked_data.routes,
             linked_data.last_route,
         ],

@@ -49,3 +49,40 @@ class Disambiguation:
     term: Term | None
     senses: tuple[Sense, ...]
     ambiguous: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class SenseOptions:
+    """The variants of the methods. AUTO takes none.
+
+    `signatures` is for CLOSEST_SENSE, `stems_only` for METADATA, and the others for TERM_COOC, whose default
+    `threshold` depends on `inferred`.
+    """
+
+    signatures: bool = True
+    inferred: bool = True
+    threshold: float | None = None
+    self_training: bool = False
+    stems_only: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """An occurrence of a word at `context[start:end]`, and whether it means the term, where that is known."""
+
+    word: str
+    term: str
+    label: bool | None
+    context: str
+    start: int
+    end: int
+    source: str
+    document: Document
+    fold: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Cooccurrence:
+    term: Term
+    documents: int
+    log_odds: float

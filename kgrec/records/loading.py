@@ -68,7 +68,8 @@ class Loader:
             _read(Path(path), options) for path in ([paths] if isinstance(paths, str | PathLike) else paths)
         ]
         with self._journal.slow(), self._tables.writing[template]:
-            linker, iris = self._linker(), self._journal.iris
+            with self._journal.lock:  # A decision that is being written counts.
+                linker, iris = self._linker(), self._journal.iris
             stored = self._tables.find(template)
             old = stored.template if stored else None
             new = _widened(old or Template(template), files)

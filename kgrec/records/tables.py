@@ -112,6 +112,10 @@ class Tables:
             stored = self._stored(table, query("field-values", template=change.graph, field=field))
             with table.lock:
                 table.relink(stored.values.values())
+        elif change.kind is Kind.VALUE:
+            stored = self._stored(table, query("value-triples", template=change.graph, value=change.item))
+            with table.lock:
+                table.relink(stored.values.values())
         table.revision = change.revision
 
     def _definition(self, name: str) -> Template:

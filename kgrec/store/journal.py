@@ -25,6 +25,7 @@ class Kind(StrEnum):
     REMOVAL = "removal"  # The graph is gone.
     ITEM = "item"  # One thing in it, such as a record, was written or deleted.
     FIELD = "field"  # A template's field, or the links of its values, changed.
+    VALUE = "value"  # The link of one value changed. The item is its IRI.
 
 
 @dataclass(frozen=True, slots=True)

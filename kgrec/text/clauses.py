@@ -44,11 +44,11 @@ _PREDICATE = _pattern(rf"""
       (?P<ABSENT> not\s(\w+ly\s)?(been\s)?(present|seen|observed|found|noted|detected|reported|evident)
         | ruled\sout | (absent|denied|excluded|none|no|(?<!-)negative)
           (?=\s*$|\s(in|at|on|from|and)\b) )
-    | (?P<NORMAL> (not|\bun)\s?(\w+ly\s)?(affected|altered|changed|impaired|different|remarkable)
+    | (?P<NORMAL> (not|\bun)\s?(\w+ly\s)?(affected|altered|changed|impaired|different|remarkable|eventful)
           (?=\s*$|\s(in|at|on|by|from|and|under|compared|relative|between|with|when)\b)
         | (not|n't)\s(\w+ly\s)?(differ|change)\b | no\s(\w+\s)?(change|difference|effect)s?(?=\s*$)
         | (similar|comparable|identical|indistinguishable|same)\s{_AS_THE_CONTROL}
-        | within\s(the\s)?normal
+        | within\s(the\s)?normal | (?<!not\s)appropriate\sfor\s(\w+\s)?age
         | (?<!than\s)(?<!above\s)(?<!below\s)(?<!of\s)(?<!not\s)
           (normal|normally|intact)(?=\s*$|\s(in|at|on|for|and|under|with|when|until)\b) )
     )\b
@@ -59,7 +59,7 @@ _DETERMINER = _pattern(r"""
       (?P<ABSENT> no(?!\slonger) | not(?!\s(only|normal|otherwise)) | \w+n['’]t | never | neither | without
         | den(y|ies|ied) | negative\sfor | free\s(of|from) | absence\sof | absent )
     | (?P<NORMAL> (?<!than\s)(?<!above\s)(?<!below\s)(?<!not\s)
-        (normal|unaffected|unaltered|unchanged|unremarkable) )
+        (normal|unaffected|unaltered|unchanged|unremarkable|uneventful) )
     )(?=\s)
 """)
 _SCOPE_END = {
@@ -71,8 +71,10 @@ _SCOPE_END = {
 _JOINT = _pattern(r"\b(and|with)\b")
 _CLOSES_A_DENIED_LIST = _pattern(r"\bn?or\b")
 _PLURAL_SUBJECT = _pattern(r"\band\b.*\b(are|were)\b")
+_SINGULAR_SUBJECT = _pattern(r"\b(and\b(?!.*\band\b).*\b(is|was)|with\b(?!.*\bwith\b).*\bbeing)\b")
 _WORD = re.compile(r"\w")
-_LONGEST_LIST = 12
+_LONGEST_LIST = 12  # Clauses.
+_LONGEST_SUBJECT = 300  # Characters.
 
 Span = tuple[int, int]
 
@@ -118,7 +120,11 @@ def _claims(text: str, spans: list[Span]) -> list[tuple[int, int, Claim]]:
             claims.append((start, end, Claim.ABSENT))
             continue
         own = list(_own_claims(text, start, end))
-        if own[0][2] is not Claim.PRESENT and _PLURAL_SUBJECT.search(text[start : own[0][1]][:300]):
+        if claims and text[start - 1] in "([" and _PREDICATE.fullmatch(text, start, end):
+            claims[-1] = (*claims[-1][:2], own[0][2])
+        if own[0][2] is not Claim.PRESENT and _PLURAL_SUBJECT.search(
+            text, start, min(own[0][1], start + _LONGEST_SUBJECT)
+        ):
             for earlier in reversed(range(max(0, len(claims) - _LONGEST_LIST), len(claims))):
                 if _VERB.search(text, *claims[earlier][:2]):
                     break
@@ -154,10 +160,14 @@ def _own_claims(text: str, start: int, end: int) -> Iterator[tuple[int, int, Cla
 
 
 def _subject(text: str, start: int, cue: int) -> int:
-    """Where a predicate's subject starts: after the last "and" or "with" that follows an earlier verb."""
+    """Where a predicate's subject starts: at the last "and" or "with" that can't be inside it."""
+    start = max(start, cue - _LONGEST_SUBJECT)
     verb = _VERB.search(text, start, cue)
     joints = list(_JOINT.finditer(text, verb.end(), cue)) if verb else []
-    return joints[-1].start() if joints else start
+    if joints:
+        return joints[-1].start()
+    singular = _SINGULAR_SUBJECT.search(text, start, cue)
+    return singular.start() if singular else start
 
 
 def _determined(text: str, start: int, end: int) -> Iterator[tuple[int, int, Claim]]:

@@ -25,6 +25,9 @@ _PLURALS = [
     ("feet", "foot"), ("teeth", "tooth"), ("mice", "mouse"),
 ]  # fmt: skip
 _BRITISH = re.compile(r"[ao](?=e[a-z]{3})|(?<=[a-z]{3}o)u(?=r)")
+_AFFIXED = re.compile(
+    r"\bnon[\s‐‑–-]+([a-z]+)|\b([a-z]+)(?:[‐‑–-]free\b|\sfree\b(?!\s\w))", re.IGNORECASE | re.ASCII
+)
 _SHORTEST_INFLECTED = 4
 
 
@@ -73,3 +76,12 @@ def _singulars(word: str) -> Iterator[str]:
         yield from (
             word.removesuffix(plural) + ending for plural, ending in _PLURALS if word.endswith(plural)
         )
+
+
+def negated_by_affix(text: str) -> list[tuple[str, str]]:
+    """The words that stand as `non-word` or `word-free`, each with its affix.
+
+    >>> negated_by_affix("non small cell, seizure-free, serum free T4")
+    [('small', 'non'), ('seizure', 'free')]
+    """
+    return [((a or b).lower(), "non" if a else "free") for a, b in _AFFIXED.findall(text)]

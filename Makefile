@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test lint schema audit pins
+
+demo: $(READY)  ## Serve the demo on http://localhost:8000
+	$(BIN)/kgrec serve --demo
+
+test: $(READY)  ## Run the tests; some need real data, in the folder that KGREC_DATA names
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+schema: $(READY)  ## Rewrite the snapshot of the GraphQL schema
+	$(BIN)/python -c "from graphql import print_schema; from kgrec.api.graphql.schema import schema; print(print_schema(schema))" > docs/schema.graphql
+
+audit: $(READY)  ## Install the GraphQL-over-HTTP audit, which the tests then run; needs Node.js
+	npm install --silent --prefix .venv/audit --no-package-lock graphql-http@1.23.1 graphql@16
+
+pins:  ## Rewrite constraints.txt with the newest versions that pyproject.toml allows
+	rm -rf build/pins && $(PYTHON) -m venv build/pins
+	build/pins/bin/pip install -q ".[dev]"
+	build/pins/bin/pip freeze --exclude kgrec > constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	touch $@

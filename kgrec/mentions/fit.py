@@ -1,0 +1,156 @@
+"""Whether a phrase that has a name's code really is that name, and how far it strays from it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import StrEnum
+
+from kgrec.mentions.codes import COPULAS, LINKS, PREPOSITIONS
+from kgrec.mentions.forms import Word
+from kgrec.text.normalise import key
+from kgrec.text.tokens import FUNCTION_WORDS
+
+_BREAK = re.compile(r"[;:!?()\[\]{}=|\t•—]|[.,](?!\d)|\n\s*\n|\s[-–]+\s")
+_LONGEST_ACRONYM = 5
+_SHORTEST_RECASED = 4
+_QUALITY = re.compile(r"(?:e?ness|ity|ening|e)$")  # Deaf and deafness, obese and obesity.
+
+
+class Trait(StrEnum):
+    """What makes a match less sure than the term's label, written as the ontology writes it."""
+
+    SYNONYM = "synonym"
+    FORMER = "former"
+    NARROW = "narrow"
+    BROAD = "broad"
+    RELATED = "related"
+    INFLECTED = "inflected"
+    DERIVED = "derived"
+    STEMMED = "stemmed"
+    REORDERED = "reordered"
+    TURNED = "turned"
+    RELINKED = "relinked"
+    REPLACED = "replaced"
+    ACRONYM = "acronym"
+    RECASED = "recased"
+    SHORTENED = "shortened"
+    SHORT = "short"
+    EVERYDAY = "everyday"
+    COORDINATED = "coordinated"
+    ABBREVIATED = "abbreviated"
+    CLIPPED = "clipped"
+    TAUGHT = "taught"
+    CURATED = "curated"
+
+
+def spelling(phrase: str, name: str) -> list[Trait] | None:
+    """Compares punctuation and case. None if they rule the name out.
+
+    >>> spelling("all", "ALL"), spelling("SNPs", "SNP")[0].name, spelling("ear. The lobe", "ear lobe")
+    (None, 'ACRONYM', None)
+    """
+    if (breaks := _BREAK.findall(phrase)) and not (
+        set(breaks) <= set(_BREAK.findall(name)) and key(phrase).rstrip("s") == key(name).rstrip("s")
+    ):
+        return None
+    letters, name_letters = ("".join(filter(str.isalnum, text)) for text in (phrase, name))
+    if is_acronym(name):
+        if letters in (name_letters, name_letters + "s"):
+            return [Trait.ACRONYM]
+        distinctive = not name_letters.isalpha() or not name.isupper() or is_acronym(phrase)
+        if not distinctive or letters.lower() != name_letters.lower():
+            return None
+    elif not (is_acronym(phrase) and letters.isalpha()):
+        return []
+    return [Trait.RECASED] if len(letters) >= _SHORTEST_RECASED else None
+
+
+def is_acronym(text: str) -> bool:
+    capitals = sum(map(str.isupper, text))
+    inner = capitals > text[:1].isupper() or len(text) == capitals
+    return inner and " " not in text and sum(map(str.isalpha, text)) <= _LONGEST_ACRONYM
+
+
+def wording(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
+    """Compares the words, of which one may stand for another. None if the phrase says something else."""
+    if [word.written for word in phrase] == [word.written for word in name]:
+        return []
+    said, named = _content(phrase), _content(name)
+    traits = []
+    if len(said) == len(named) - 1 and not _links(name):
+        name = named = named[:-1]
+        traits.append(Trait.SHORTENED)
+    if len(said) != len(named) or phrase[-1].written in LINKS:
+        return None
+    if extra := Counter(word.stem for word in said) - Counter(word.stem for word in named):
+        missing = Counter(word.stem for word in named) - Counter(word.stem for word in said)
+        (new,), (old,) = list(extra)[:1], list(missing)[:1]
+        stand_in = next(word for word in named if word.stem == old)
+        if extra.total() > 1:
+            return None
+        phrase = [stand_in if word.stem == new else word for word in phrase]
+        said = _content(phrase)
+        traits.append(Trait.REPLACED)
+
+    pairs = list(zip(sorted(said, key=_stem), sorted(named, key=_stem), strict=True))
+    if any(a.stem != b.stem for a, b in pairs):
+        return None
+    if len(said) > 1 and said[-1].noun != said[-1].lemma != named[-1].lemma and not _is_predicate(phrase):
+        return None  # It stops short of its noun: "cells of the embryonic".
+    if len(pairs) == 1 and said[0].lemma != named[0].lemma and named[0].lemma != named[0].noun:
+        return None  # "Pigmented" speaks of pigmentation, but a flank is not flanked.
+    if any(_QUALITY.sub("", a.noun) != _QUALITY.sub("", b.noun) for a, b in pairs):
+        if len(pairs) == 1:
+            return None
+        traits.append(Trait.STEMMED)
+    elif any(a.lemma != b.lemma for a, b in pairs):
+        traits.append(Trait.DERIVED)
+    elif any(a.written != b.written for a, b in pairs):
+        traits.append(Trait.INFLECTED)
+    order = _order(phrase, name)
+    return None if order is None else traits + order
+
+
+def _order(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
+    """Words may move only if the phrase stays about the same thing: a binding protein is not protein binding."""
+    said, named = _content(phrase), _content(name)
+    head, name_head = _head(phrase), _head(name)
+    if list(map(_stem, said)) == list(map(_stem, named)):
+        if _links(phrase) == _links(name):
+            return []
+        if head.stem == name_head.stem and len(said) > 1:
+            return [Trait.RELINKED]
+    elif (
+        any(word.written in FUNCTION_WORDS or not word.written.isalpha() for word in said)
+        and not (_links(phrase) or _links(name))
+    ) or any(word.written in ("to", "from", "by", "into", "via") for word in said):
+        return None
+    elif head.stem == name_head.stem:
+        return [Trait.REORDERED]
+    if len(said) == 1:
+        return None
+    # An adjective turns into the head: "hypoplastic nails", "nail hypoplasia".
+    lemmas = {word.lemma for word in said} & {word.lemma for word in named}
+    return None if {head.lemma, name_head.lemma} <= lemmas else [Trait.TURNED]
+
+
+def _is_predicate(phrase: Sequence[Word]) -> bool:
+    return any(word.written in COPULAS or word.written.endswith("ly") for word in phrase[:-1])
+
+
+def _content(phrase: Sequence[Word]) -> list[Word]:
+    return [word for word in phrase if word.written not in LINKS]
+
+
+def _links(phrase: Sequence[Word]) -> list[str]:
+    return [word.written for word in phrase if word.written in PREPOSITIONS or word.written in COPULAS]
+
+
+def _head(phrase: Sequence[Word]) -> Word:
+    """The last word before a preposition or a verb, or else the last of all."""
+    ends = (at for at, word in enumerate(phrase) if at and word.written in PREPOSITIONS | COPULAS)
+    return phrase[next(ends, 0) - 1]
+
+
+def _stem(word: Word) -> str:
+    return word.stem

@@ -1,0 +1,117 @@
+"""The forms of an English word, from the one written to the stem that its whole family shares.
+
+A suffix rule applies only if it gives a word that the ontologies use, which keeps most false relatives apart.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from kgrec.text.tokens import base_form, stem
+
+
+def _pairs(source: str) -> list[tuple[str, str]]:
+    return [(left, right) for left, _, right in (pair.partition(">") for pair in source.split())]
+
+
+# From an adjective or a verb to its noun. Of several nouns, the one in most names wins.
+_SUFFIXES = _pairs("""
+    ically>ic ally>al ively>ive ously>ous arly>ar
+    plastic>plasia blastic>blast otic>osis ytic>ysis ytic>yte etic>esis genic>genesis ptic>pse ptic>psy itic>itis
+    atic>a onic>o etic>e etic>es ic>ia ic>y ic>e ic>a ic>us ic>is ic>um ic>on ic>ism ic> iac>ia
+    ical>ex ical>ix ical>icus ngeal>nx eal>eum eal>ea eal>us eal>is inal>en oral>ur ial>ium ial>ion ial>y ial>e ial>us
+    ial>ea al>um al>us al>a al>on al>e al>is al> ual>
+    cular>cle bular>ble ular>ule ar>us ar>a ar>um ary>a ary>e ary> ian>y ine>us ine>e
+    atous>a inous>e ous>us ous>a ous>um ous>y ous>
+    atory>ation tory>tion tive>tion sive>sion ent>ence ent>ency ant>ance
+    ified>ification ify>ification ifying>ification ized>ization ize>ization izing>ization
+    ted>tion te>tion ting>tion ssed>ssion ssing>ssion ss>ssion sed>sion ded>sion
+    ed>ation ing>ation ed>ment ing>ment ed>ing ied>y
+""")
+_BY_ENDING: dict[str, list[tuple[str, str]]] = {}
+for _rule in _SUFFIXES:
+    _BY_ENDING.setdefault(_rule[0][-2:], []).append(_rule)
+
+# Adjectives that English took from Latin or Greek while keeping its own noun, and other irregular ones.
+_IRREGULAR = dict(
+    _pairs("""
+    aural>ear auricular>ear biliary>bile buccal>cheek cardiac>heart cellular>cell cerebral>cerebrum
+    costal>rib cranial>skull cutaneous>skin dental>tooth digital>digit facial>face fetal>fetus gastric>stomach
+    hepatic>liver labial>lip lingual>tongue mammary>breast nasal>nose neural>nerve ocular>eye ophthalmic>eye
+    oral>mouth osseous>bone bony>bone otic>ear palmar>palm palpebral>eyelid plantar>sole pulmonary>lung
+    renal>kidney testicular>testis thoracic>thorax ungual>nail vascular>vessel venous>vein articular>joint
+    died>death die>death dying>death born>birth grew>growth grow>growth grown>growth
+""")
+)
+# These look derived, but have drifted from the noun's meaning.
+_DRIFTED = """
+    abnormal animal basal basic capital central classic critical essential general generic identical initial lateral logic
+    material medial medical minimal normal organic original partial personal physical positive potential
+    primary principal radial radical relative secondary several signal special technical terminal topical
+    typical universal"""
+_UNDERIVED = frozenset(_DRIFTED.split())
+_PREFIXES = (
+    "anti", "extra", "fore", "hemi", "hind", "hyper", "hypo", "inter", "intra", "mid", "multi", "non", "peri",
+    "post", "pre", "pseudo", "sub", "supra",
+)  # fmt: skip
+_SHORTEST_NOUN = 4
+_BRITISH = re.compile(r"(?<=[a-z]{3}i)s(?=ed$|ing$|ation)|(?<=[a-z]{2}[bt])re(?=s?$)|(?<=log)ue(?=s?$)")
+
+
+class Word(NamedTuple):
+    """`kidneys` and `renal` have the `noun` kidney; only the first has it as its `lemma` too."""
+
+    written: str
+    lemma: str
+    noun: str
+    stem: str
+
+
+def analyse(word: str, known: Mapping[str, int]) -> tuple[Word, ...]:
+    """A normalised word, or its prefix and the rest, since `postaxial` is also written `post-axial`.
+
+    `known` has the number of names that use each word.
+
+    >>> known = {"meiosis": 1, "renal": 1, "nucleus": 1}
+    >>> [word.noun for text in ("meiotic", "extrarenal", "nuclei") for word in analyse(text, known)]
+    ['meiosis', 'extra', 'kidney', 'nucleus']
+    """
+    if word.startswith(_PREFIXES):
+        prefix = next(filter(word.startswith, _PREFIXES))
+        rest = word.removeprefix(prefix)
+        whole = _word(word, known)
+        if len(rest) >= _SHORTEST_NOUN and whole.noun.startswith(prefix):
+            noun = whole.noun.removeprefix(prefix)
+            if noun in known:
+                lemma = whole.lemma.removeprefix(prefix)
+                return _word(prefix, known), _word(noun, known)._replace(written=rest, lemma=lemma)
+            if (part := _word(rest, known)).lemma in known:
+                return _word(prefix, known), part
+    return (_word(word, known),)
+
+
+def _word(word: str, known: Mapping[str, int]) -> Word:
+    lemma = noun = base_form(_BRITISH.sub(_american, word), known)
+    for _ in range(3):  # genetically, genetic, gene
+        if (next_noun := _noun(noun, known)) is None:
+            break
+        noun = next_noun
+    return Word(word, lemma, noun, stem(noun) if len(noun) > _SHORTEST_NOUN else noun)
+
+
+def _american(found: re.Match[str]) -> str:
+    return {"s": "z", "re": "er", "ue": ""}[found[0]]
+
+
+def _noun(word: str, known: Mapping[str, int]) -> str | None:
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    if word in _UNDERIVED:
+        return None
+    nouns = [
+        noun
+        for suffix, ending in _BY_ENDING.get(word[-2:], ())
+        if word.endswith(suffix) and len(word) - len(suffix) > 2
+        if (noun := word.removesuffix(suffix) + ending) in known and len(noun) >= _SHORTEST_NOUN
+    ]
+    return max(nouns, key=known.__getitem__, default=None)

@@ -1,0 +1,53 @@
+"""Which mentions a text denies. Only a sentence with both a mention and a possible cue is parsed."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from kgrec.mentions.matcher import Span
+from kgrec.text.clauses import Claim, clauses
+
+# One of these is in every cue of `clauses`.
+_CUE = re.compile(
+    r"no(?<![a-z]no)(?:t|ne)?\b|n['’]t|ne(?:ver|ither|gative)|without|den[yi]|free|absen|ruled|exclud"
+)
+_WRAP = re.compile(r"\r?\n(?=[a-z])")
+_REACH = 500
+
+
+def denied(text: str, spans: Sequence[Span]) -> set[Span]:
+    """Of the sorted spans, those that are negated.
+
+    >>> denied("Cough but no rash. Non-diabetic.", [(0, 5), (13, 17), (23, 31)]) == {(13, 17), (23, 31)}
+    True
+    """
+    found = {span for span in spans if text.endswith(("non-", "Non-"), 0, span[0])}
+    for first, last, inside in _sentences(text, spans):
+        sentence = text[first:last]
+        if _CUE.search(sentence.lower()):
+            names = [(start - first, end - first) for start, end in inside]
+            parts = clauses(_WRAP.sub(lambda wrap: " " * len(wrap[0]), sentence), names)
+            starts = [first + part.start for part in parts]
+            found.update(
+                span for span in inside if parts[bisect_right(starts, span[0]) - 1].claim is Claim.ABSENT
+            )
+    return found
+
+
+def _sentences(text: str, spans: Sequence[Span]) -> Iterator[tuple[int, int, list[Span]]]:
+    first = last = 0
+    inside: list[Span] = []
+    for start, end in spans:
+        if start >= last:
+            if inside:
+                yield first, last, inside
+            reach = max(0, start - _REACH)
+            first, inside = (
+                max(reach, text.rfind(". ", reach, start) + 1, text.rfind("\n\n", reach, start)),
+                [],
+            )
+        if end > last:
+            last = text.find(". ", end, end + _REACH) + 1 or end + _REACH
+        inside.append((start, end))
+    if inside:
+        yield first, last, inside

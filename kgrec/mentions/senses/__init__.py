@@ -1,0 +1,1 @@
+"""Telling which term an ambiguous word means. Each method is a module."""

@@ -1,0 +1,106 @@
+"""AUTO: what the ontologies and corpora say, corrected by whatever examples of the word there are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kgrec.mentions.senses.glosses import Reader
+from kgrec.mentions.senses.learning import Classifier, Features, Rows, bag, fit, least_squares
+from kgrec.mentions.senses.lessons import Lesson, Lessons
+from kgrec.mentions.senses.occurrence import Judgement, Method, Occurrence, added
+
+# Tuned on folds 0 to 2 of the labelled senses.
+_VIEWS = np.array([2.0, 1.0, 1.0, 0.5])
+_PENALTY = 0.1
+_CLASSIFIER = 4.0  # Takes a least-squares score to log-odds.
+_PRIOR_BESIDE_TEXTS, _LEAST_PRIOR, _PRIOR_DOCUMENTS = 0.5, 0.2, 20
+_SEEDS, _FEWEST_SEEDS = 0.1, 3  # The share is the paper's.
+_NAMED = 0.3  # A word is more often than not used for the term that has it as a name.
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The weighted sum of the methods that need no examples. `stamp` stands for all that they know."""
+
+    methods: Sequence[tuple[float, Method]]
+    stamp: str
+
+    def judge(self, occurrences: Sequence[Occurrence], sense: str) -> list[Judgement]:
+        columns = [(w, found) for w, method in self.methods if (found := method.judge(occurrences, sense))]
+        return [
+            added(*((w, found[at]) for w, found in columns), bias=_NAMED) for at in range(len(occurrences))
+        ]
+
+
+@dataclass(frozen=True)
+class Auto:
+    """The prior ranks one word's occurrences well, but where true ends and false begins differs from word to word.
+
+    Labels place that boundary, and train a classifier on the words beside and around the word and, with a `reader`,
+    its vectors. The more documents they come from, the less the prior counts. Texts without labels train the same
+    classifier, on the tenth that the prior is surest of at each end.
+    """
+
+    prior: Prior
+    lessons: Lessons
+    reader: Reader | None
+
+    def judge(self, occurrences: Sequence[Occurrence], sense: str) -> list[Judgement]:
+        priors = self.prior.judge(occurrences, sense)
+        phrase = occurrences[0].phrase
+        if lesson := self.lessons.about(phrase, sense):
+            train = self._from_labels
+            share = _prior_share(lesson)
+        elif lesson := self.lessons.unlabelled(phrase):
+            train = self._from_texts
+            share = _PRIOR_BESIDE_TEXTS
+        else:
+            return priors
+        kind = "vectors" if self.reader else "words"
+        classifier = self.lessons.fitted(kind, lesson, sense, self.prior.stamp, lambda: train(lesson, sense))
+        if not classifier.weights:
+            return priors
+        learnt = classifier.judge(self._rows(occurrences))
+        return [added((_CLASSIFIER, a), (share, b)) for a, b in zip(learnt, priors, strict=True)]
+
+    def _from_labels(self, lesson: Lesson, sense: str) -> Classifier:
+        found = fit(self._rows(lesson.occurrences), lesson.labels, lesson.sources, least_squares(_PENALTY))
+        priors, true = self._priors(lesson, sense), np.array(lesson.labels)
+        boundary = float(priors[true].mean() + priors[~true].mean()) / 2
+        return Classifier(
+            found.weights, found.directions, found.bias - boundary * _prior_share(lesson) / _CLASSIFIER
+        )
+
+    def _from_texts(self, lesson: Lesson, sense: str) -> Classifier:
+        """Texts that all seem to have one sense teach nothing."""
+        priors = self._priors(lesson, sense)
+        size = max(round(_SEEDS * len(priors)), _FEWEST_SEEDS)
+        order = priors.argsort(kind="stable")
+        false, true = order[:size], order[-size:]
+        if not priors[false].mean() < 0 < priors[true].mean():
+            return Classifier({}, np.zeros((0, 0)), 0.0)
+        rows = self._rows([lesson.occurrences[at] for at in (*false, *true)])
+        sources = [lesson.sources[at] for at in (*false, *true)]
+        return fit(rows, [False] * size + [True] * size, sources, least_squares(_PENALTY), centre=False)
+
+    def _priors(self, lesson: Lesson, sense: str) -> np.ndarray:
+        return np.array([each.odds for each in self.prior.judge(lesson.occurrences, sense)])
+
+    def _rows(self, occurrences: Sequence[Occurrence]) -> Rows:
+        vectors = self.reader.read(occurrences) * np.sqrt(_VIEWS)[:, None] if self.reader else None
+        return Rows.of(list(map(_features, occurrences)), vectors)
+
+
+def _prior_share(lesson: Lesson) -> float:
+    return _LEAST_PRIOR + (1 - _LEAST_PRIOR) * _PRIOR_DOCUMENTS / (_PRIOR_DOCUMENTS + lesson.documents)
+
+
+def _features(occurrence: Occurrence) -> Features:
+    before, after = occurrence.sentence
+    beside = [" ".join((*before[-n:], "_")) for n in (1, 2)] + [" ".join(("_", *after[:n])) for n in (1, 2)]
+    return (
+        bag("beside", [*beside, occurrence.phrase])
+        | bag("near", [each for each in (*before[-5:], *after[:5]) if each in occurrence.topic])
+        | bag("word", list(occurrence.topic))
+    )

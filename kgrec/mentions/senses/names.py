@@ -1,0 +1,119 @@
+"""The terms that a context names, by plain look-up in the ontologies and the lexicons."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+from kgrec.mentions.senses.occurrence import Occurrence
+from kgrec.terms.index import TermIndex
+from kgrec.terms.source import NameKind
+from kgrec.text.normalise import key, words
+from kgrec.text.tokens import FUNCTION_WORDS, base_form
+
+_LONGEST_NAME = 8
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Sorted normalised phrases, each with its terms' IRIs, commonest first; and how often each term is meant."""
+
+    keys: list[str]
+    iris: list[list[str]]
+    uses: dict[str, int]
+
+    @classmethod
+    def of(cls, rows: Iterable[list[str]]) -> Self:
+        """From (phrase, term, count) rows."""
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        uses: Counter[str] = Counter()
+        for phrase, iri, count in sorted(rows):
+            counts[key(phrase)][iri] += int(count)
+            uses[iri] += int(count)
+        keys = sorted(counts)
+        return cls(keys, [[iri for iri, _ in counts[each].most_common()] for each in keys], dict(uses))
+
+
+class Named(NamedTuple):
+    iri: str
+    phrase: str
+    nearness: float
+
+
+class _Keys:
+    """Sorted normalised names."""
+
+    def __init__(self, keys: list[str]) -> None:
+        self._keys = keys
+
+    def __contains__(self, name: object) -> bool:
+        return self._from(str(name)) == name
+
+    def longest(self, found: list[str]) -> Iterator[str]:
+        """The longest names among some words, from left to right."""
+        start = 0
+        while start < len(found):
+            name, opening, end = None, "", start + 1
+            for at in range(start, min(start + _LONGEST_NAME, len(found))):
+                if (singular := base_form(opening + found[at], self)) in self:
+                    name, end = singular, at + 1
+                opening += f"{found[at]} "
+                if not self._from(opening).startswith(opening):
+                    break
+            if name and len(name) > 2 and name not in FUNCTION_WORDS:
+                yield name
+            start = end
+
+    def _from(self, name: str) -> str:
+        at = bisect_left(self._keys, name)
+        return self._keys[at] if at < len(self._keys) else ""
+
+
+class Names:
+    """Unlike the mention finder, this asks nothing about senses, and so can serve the methods."""
+
+    def __init__(self, terms: TermIndex, lexicon: Lexicon) -> None:
+        self.terms = terms
+        self.lexicon = lexicon
+        self._in_ontologies, self._in_lexicon = _Keys(terms.names.keys), _Keys(lexicon.keys)
+        self._ontology_terms = lru_cache(2_000)(self._find_ontology_terms)
+        self._lexicon_terms = lru_cache(2_000)(self._find_lexicon_terms)
+
+    def senses(self, phrase: str) -> list[str]:
+        """The IRIs of the terms that an ontology calls so, in the singular or the plural."""
+        names = key(phrase), base_form(key(phrase), self._in_ontologies)
+        hits = (hit for name in names for hit in self.terms.names.exact(name))
+        return list(dict.fromkeys(self.terms.iris[hit.owner] for hit in hits))
+
+    def lexicon_senses(self, phrase: str) -> list[str]:
+        name = key(phrase) if key(phrase) in self._in_lexicon else base_form(key(phrase), self._in_lexicon)
+        if name not in self._in_lexicon:
+            return []
+        return list(map(self.terms.current, self.lexicon.iris[bisect_left(self.lexicon.keys, name)]))
+
+    def around(self, occurrence: Occurrence, lexicon: bool = False) -> list[Named]:
+        """The document's known terms and those that the context names, other than by the word itself."""
+        own = key(occurrence.phrase)
+        own_forms = own, base_form(own, self._in_ontologies)
+        nearness: dict[tuple[str, str], float] = {}
+        for piece in sorted(occurrence.pieces, key=lambda piece: piece.nearness):
+            nearness |= dict.fromkeys(self._ontology_terms(piece.text), piece.nearness)
+            nearness |= dict.fromkeys(self._lexicon_terms(piece.text) if lexicon else (), piece.nearness)
+        known = [self.terms.cite(self.terms.current(id)) for id in dict.fromkeys(occurrence.document.terms)]
+        return [
+            *(Named(term.iri, term.label or term.id, 1.0) for term in known),
+            *(Named(iri, name, near) for (iri, name), near in nearness.items() if name not in own_forms),
+        ]
+
+    def _find_ontology_terms(self, text: str) -> list[tuple[str, str]]:
+        return [
+            (self.terms.iris[hit.owner], name)
+            for name in self._in_ontologies.longest(words(text))
+            for hit in self.terms.names.exact(name)
+            if hit.kind <= NameKind.FORMER
+        ]
+
+    def _find_lexicon_terms(self, text: str) -> list[tuple[str, str]]:
+        return [(self.lexicon_senses(name)[0], name) for name in self._in_lexicon.longest(words(text))]

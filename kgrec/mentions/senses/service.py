@@ -1,0 +1,254 @@
+"""Choosing among a word's senses."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from kgrec.formats.records import ReadOptions
+from kgrec.mentions.corpora import Corpora
+from kgrec.mentions.senses.glosses import ContextEmbedder, Reader
+from kgrec.mentions.senses.lessons import Lessons
+from kgrec.mentions.senses.methods import Methods
+from kgrec.mentions.senses.occurrence import Judgement, Occurrence, uses_of
+from kgrec.mentions.senses.stock import Stock
+from kgrec.mentions.shelf import Loaded
+from kgrec.model import ntriples as nt
+from kgrec.model import progress
+from kgrec.model.errors import InvalidInput, NotFound, Unavailable
+from kgrec.model.identifiers import digest
+from kgrec.model.limits import MAX_LIST, MAX_SHORT_TEXT, at_most
+from kgrec.model.mentions import Text
+from kgrec.model.senses import Disambiguation, Document, Example, Sense, SenseMethod, SenseOptions
+from kgrec.store.cache import Cache
+from kgrec.store.journal import Journal
+from kgrec.terms.index import TermIndex
+from kgrec.terms.ontologies import Ontologies
+from kgrec.text.normalise import key
+
+MAX_SENSES = 100
+_VERSION = 1
+_CLEAR_LEAD = 0.25  # The log-odds by which the best sense must beat the next.
+_OPTIONS = {
+    SenseMethod.AUTO: (),
+    SenseMethod.CLOSEST_SENSE: ("signatures",),
+    SenseMethod.TERM_COOC: ("inferred", "threshold", "self_training"),
+    SenseMethod.METADATA: ("stems_only",),
+}
+
+
+class Disambiguator:
+    """`texts` gives further stored texts, for Term Cooc's self-training. `vectors` is a folder to cache in."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        cache: Cache,
+        ontologies: Ontologies,
+        corpora: Corpora,
+        embedder: ContextEmbedder,
+        scratch: Path,
+        vectors: Path,
+    ) -> None:
+        self.texts: Callable[[], Iterable[Text]] = tuple
+        self.stock = Stock(journal, cache, scratch)
+        self._cache = cache
+        self._ontologies = ontologies
+        self._corpora = corpora
+        self._reader = Reader(embedder, vectors)
+        self._methods: Methods | None = None
+        self._lessons: tuple[str, Lessons] | None = None
+
+    def disambiguate(
+        self,
+        text: str,
+        start: int,
+        end: int,
+        senses: Sequence[str] | None = None,
+        method: SenseMethod = SenseMethod.AUTO,
+        document: Document | None = None,
+        options: SenseOptions = SenseOptions(),
+    ) -> Disambiguation:
+        """Which of `senses` the span means. Without them: every term that has the span as a name."""
+        methods = self.methods()
+        terms, lessons = methods.terms, self.lessons(methods.terms)
+        occurrence = _occurrence(text, start, end, _checked(terms, document))
+        _check_options(method, options)
+        iris = self._senses(methods, lessons, occurrence.phrase, senses, method)
+        if method is SenseMethod.AUTO:
+            judged = {iri: methods.auto(lessons, self.reader).judge([occurrence], iri)[0] for iri in iris}
+            return decide(terms, judged)
+        single, needs = methods.single(method, options, lessons, self._uses)
+        found = {iri: single.judge([occurrence], iri) for iri in iris}
+        if iris and not any(found.values()):
+            raise NotFound(
+                f"{method} has nothing on {occurrence.phrase!r} as {terms.cite(iris[0]).id}. It needs {needs}."
+            )
+        return decide(terms, {iri: each[0] if each else Judgement(-math.inf) for iri, each in found.items()})
+
+    def choose(
+        self,
+        terms: TermIndex,
+        text: str,
+        spans: Sequence[tuple[int, int, Sequence[int]]],
+        document: Document | None = None,
+    ) -> list[Disambiguation]:
+        """For a text's mentions, each with its senses by number. Only labels can rule out all of a span's senses."""
+        if not spans:
+            return []
+        lessons, document = self.lessons(terms), _checked(terms, document)
+        auto = self.methods(terms).quick(lessons)
+        occurrences = [Occurrence.at(text, start, end, document) for start, end, _ in spans]
+        answers = []
+        for occurrence, (_, _, numbers) in zip(occurrences, spans, strict=True):
+            iris = [terms.iris[number] for number in numbers]
+            judged = {iri: auto.judge([occurrence], iri)[0] for iri in iris}
+            untaught = [iri for iri in iris if not lessons.about(occurrence.phrase, iri)]
+            if untaught and (best := max(judged[iri].odds for iri in untaught)) < _CLEAR_LEAD:
+                judged |= {
+                    iri: judged[iri]._replace(odds=judged[iri].odds - best + _CLEAR_LEAD) for iri in untaught
+                }
+            answers.append(decide(terms, judged))
+        return answers
+
+    def taught(self, terms: TermIndex) -> frozenset[int]:
+        """The terms that have labelled occurrences."""
+        numbers = (terms.number(sense) for _, sense in self.lessons(terms).labelled)
+        return frozenset(number for number in numbers if number is not None)
+
+    def load_senses(
+        self, file: str | PathLike[str], name: str | None = None, options: ReadOptions = ReadOptions()
+    ) -> Loaded:
+        """Load occurrences of ambiguous words, in place of any set of that name, and learn from them."""
+        loaded, examples = self.stock.load_examples(self._ontologies.index, file, name, options)
+        methods = self.methods()
+        terms, lessons = methods.terms, self.lessons(methods.terms)
+        samples = {(each.word, terms.current(each.term)): each for each in examples}
+        idle = []
+        for (word, sense), example in progress.track(samples.items(), "Learning senses", len(samples), 1):
+            if lessons.about(word, sense) or lessons.unlabelled(word):
+                for auto in (methods.quick(lessons), methods.auto(lessons, self.reader)):
+                    auto.judge([Occurrence.of(example)], sense)
+            else:
+                idle.append(f"{word!r} as {terms.cite(sense).id}")
+        if idle:
+            more = f" and {len(idle) - 5:,} more" * (len(idle) > 5)
+            loaded.warnings.append(
+                f"Nothing is learnt for {', '.join(idle[:5])}{more} until it has both labels."
+            )
+        return loaded
+
+    def load_lexicon(
+        self, file: str | PathLike[str], name: str | None = None, options: ReadOptions = ReadOptions()
+    ) -> Loaded:
+        """Load a table of phrases and terms, in place of any lexicon of that name."""
+        return self.stock.load_lexicon(self._ontologies.index, file, name, options)
+
+    @cached_property
+    def reader(self) -> Reader | None:
+        """None if the sentence model can't be had, which is tried once."""
+        try:
+            return self._reader if self._reader.identity else None
+        except Unavailable as error:
+            logging.getLogger(__name__).warning("Senses are chosen without a sentence model. %s", error)
+            return None
+
+    def methods(self, terms: TermIndex | None = None) -> Methods:
+        terms = terms or self._ontologies.index
+        stamp = digest(_VERSION, terms.stamp, self._corpora.given.editions(), self.stock.lexicons.editions())
+        held = self._methods
+        if held is None or held.stamp != stamp:
+            held = self._methods = Methods(terms, self.stock, self._corpora, stamp)
+        return held
+
+    def lessons(self, terms: TermIndex) -> Lessons:
+        stamp, held = digest(terms.stamp, self.stock.sets.editions()), self._lessons
+        if held is None or held[0] != stamp:
+            held = self._lessons = stamp, Lessons(terms, self.stock.examples(), self._cache)
+        return held[1]
+
+    def _senses(
+        self,
+        methods: Methods,
+        lessons: Lessons,
+        phrase: str,
+        given: Sequence[str] | None,
+        method: SenseMethod,
+    ) -> list[str]:
+        """A lexicon's terms may be mere types, so other methods take them only for a name that nothing else has."""
+        terms, names = methods.terms, methods.names
+        if given is None:
+            iris = names.senses(phrase) + lessons.senses(phrase)
+            iris += names.lexicon_senses(phrase) if method is SenseMethod.CLOSEST_SENSE or not iris else []
+        else:
+            at_most(MAX_SENSES, len(given), "senses")
+            iris = list(map(terms.current, given))
+            for id, iri in zip(given, iris, strict=True):
+                if not (
+                    terms.get(iri)
+                    or iri in lessons.senses(phrase)
+                    or any(iri in c.places for c in methods.corpora)
+                ):
+                    terms.require(id)
+        at_most(MAX_SENSES, len(set(iris)), "senses")
+        return list(dict.fromkeys(iris))
+
+    def _uses(self, phrase: str) -> Iterator[Example]:
+        """The first use of a phrase in each of the further texts."""
+        for text in self.texts():
+            if span := next(uses_of(phrase, text.text), None):
+                use = Occurrence.at(text.text, *span, text.about or Document())
+                context, start = use.before + use.phrase + use.after, len(use.before)
+                yield Example(
+                    phrase, "", None, context, start, start + len(use.phrase), text.id, use.document
+                )
+
+
+def decide(terms: TermIndex, judged: dict[str, Judgement]) -> Disambiguation:
+    """Scores are the softmax of the senses' log-odds, beside a 0 for none of them."""
+    ranked = sorted(judged, key=lambda iri: (-judged[iri].odds, iri))
+    odds = [judged[iri].odds for iri in ranked]
+    top = max([0, *odds])
+    total = math.exp(-top) + sum(math.exp(each - top) for each in odds)
+    senses = tuple(
+        Sense(terms.cite(iri), math.exp(judged[iri].odds - top) / total, judged[iri].evidence)
+        for iri in ranked
+    )
+    if not top:
+        return Disambiguation(None, senses)
+    ambiguous = len(odds) > 1 and odds[0] - odds[1] < _CLEAR_LEAD
+    return Disambiguation(None if ambiguous else senses[0].term, senses, ambiguous)
+
+
+def _occurrence(text: str, start: int, end: int, document: Document) -> Occurrence:
+    if not 0 <= start < end <= len(text):
+        raise InvalidInput(f"{start} to {end} is no span of a text of {len(text):,} characters.")
+    at_most(MAX_SHORT_TEXT, end - start, "characters in a span")
+    if not key(text[start:end]):
+        raise InvalidInput(f"The span {start} to {end} holds no word: {text[start:end]!r}.")
+    occurrence = Occurrence.at(text, start, end, document)
+    nt.text(
+        occurrence.before + occurrence.phrase + occurrence.after + occurrence.title
+    )  # Must be valid Unicode.
+    return occurrence
+
+
+def _checked(terms: TermIndex, document: Document | None) -> Document:
+    document = document or Document()
+    at_most(MAX_LIST, len(document.terms), "terms of a document")
+    return replace(document, terms=tuple(map(terms.current, document.terms)))
+
+
+def _check_options(method: SenseMethod, options: SenseOptions) -> None:
+    """An option that would be ignored is refused."""
+    for owner, names in _OPTIONS.items():
+        for name in names:
+            if owner is not method and getattr(options, name) != getattr(SenseOptions(), name):
+                raise InvalidInput(
+                    f"The option {name.replace('_', '-')} is for the method {owner}, not {method}."
+                )
+    if options.threshold is not None and (options.self_training or not math.isfinite(options.threshold)):
+        raise InvalidInput("A threshold must be a finite number, and self-training takes none.")

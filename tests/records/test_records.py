@@ -1,0 +1,99 @@
+import pytest
+
+from kgrec import Binding, Field, FieldValue, Option, Relation, Template
+from kgrec.model.errors import Conflict, InvalidInput, NotFound
+
+LIVER, KIDNEY, CORTEX = (
+    f"http://purl.obolibrary.org/obo/UBERON_{n}" for n in ("0002107", "0002113", "0001225")
+)
+
+
+def save(graph, id="r", template="samples", **values):
+    return graph.records.save(template, [FieldValue(*item) for item in values.items()], id).record
+
+
+@pytest.mark.parametrize(
+    "text", ["03-11", "0042", "1.50", "2019", " liver ", "n/a", '"} ; DROP ALL #\\u0022', "a\r\nb\0"]
+)
+def test_text_comes_back_as_typed(demo, text):
+    assert save(demo, id=text, title=text).values == (FieldValue("title", text),)
+    assert demo.records.get("samples", text).id == text
+
+
+def test_a_bound_value_is_linked_only_inside_its_binding(demo):
+    assert save(demo, tissue="LIVER").values[0].term == LIVER
+    assert save(demo, disease="kidney").values[0].term is None
+    assert "UBERON" not in (save(demo, disease="kidney problems").values[0].term or "")
+    assert save(demo, tissue="not collected").values[0].term is None
+
+
+def test_a_given_term_belongs_to_its_record_alone(demo):
+    demo.records.save("samples", [FieldValue("tissue", "cortex", "UBERON:0001225")], "renal")
+    assert save(demo, tissue="cortex").values[0].term is None
+    assert demo.records.get("samples", "renal").values[0].term == CORTEX
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ([FieldValue("tissue", term="DOID:684")], "'tissue' is bound, and not to DOID:684"),
+        ([FieldValue("tissue", term="UBERON:9")], "no loaded ontology has the term"),
+        ([FieldValue("tisue", "liver")], "Did you mean 'tissue'"),
+        ([FieldValue("age", "1"), FieldValue("age", "2")], "'age' takes one value"),
+        ([FieldValue("age", "\ud800")], "not valid Unicode"),
+    ],
+)
+def test_a_bad_record_is_explained_and_changes_nothing(demo, values, cause):
+    before = demo.revision, demo.records.get("samples", "S001")
+    with pytest.raises((InvalidInput, NotFound), match=cause):
+        demo.records.save("samples", values, "S001")
+    assert (demo.revision, demo.records.get("samples", "S001")) == before
+
+
+def test_a_list_of_values_is_enforced_and_may_hold_na(graph):
+    codes = Binding(options=(Option("NA"), Option("DE")))
+    graph.templates.save(Template("t", (Field("country_code", codes), Field("note"))))
+    save(graph, template="t", country_code="NA", note="NA")
+    assert [each.value for each in graph.recommend("t", "country_code", strategy="MAJORITY")] == ["NA"]
+    assert graph.recommend("t", "note") == []
+    with pytest.raises(InvalidInput, match="'country_code' has a list of values"):
+        save(graph, template="t", country_code="FR")
+
+
+def test_repeated_values_keep_their_order(graph):
+    graph.templates.save(Template("t", (Field("f", multiple=True),)))
+    record = graph.records.save("t", [FieldValue("f", text) for text in "zazb"]).record
+    assert [value.value for value in record.values] == list("zazb")
+
+
+def test_a_stale_save_is_refused(demo):
+    read = demo.records.get("samples", "S001")
+    newer = demo.records.save("samples", [], "S001", unchanged_since=read.revision)
+    with pytest.raises(Conflict, match="was changed"):
+        demo.records.save("samples", read.values, "S001", unchanged_since=read.revision)
+    demo.records.delete("samples", "S001")
+    with pytest.raises(Conflict, match="deleted"):
+        demo.records.save("samples", read.values, "S001", unchanged_since=newer.revision)
+
+
+def test_a_deleted_record_leaves_no_text_but_shared_values_stay(demo):
+    def triples():
+        return sorted(b"".join(demo.exports.chunks("nq", "samples")).splitlines())
+
+    before = triples()
+    save(demo, title="first secret", tissue="liver")
+    save(demo, title="second secret", tissue="liver")
+    assert demo.records.delete("samples", "r").record.values[0].value == "second secret"
+    assert demo.records.delete("samples", "r").record is None
+    assert triples() == before
+
+
+def test_the_listing_filters_by_value_term_and_study(demo):
+    def total(*where, **settings):
+        return demo.records.page("samples", where, **settings).total
+
+    kidney = FieldValue("tissue", term="UBERON:0002113")
+    exactly = total(kidney, relations=[Relation.IS_A])
+    assert total(kidney) > exactly == total(FieldValue("tissue", "Kidney")) > 0
+    assert 0 < total(kidney, FieldValue("sex", "female")) < total(kidney)
+    assert total(kidney, study="ST01") == 0 < total(study="ST01")
