@@ -56,6 +56,14 @@ class Console:
             self._emit("end", number)
 
 
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "term"), counted(1200, "term")
+    ('1 term', '1,200 terms')
+    """
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def table(
     header: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "Nothing found."
 ) -> list[str]:

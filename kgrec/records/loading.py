@@ -200,8 +200,12 @@ def _split(values: Sequence[FieldValue], separators: dict[str, str]) -> Iterator
             yield value
 
 
+def _offers_terms(binding: Binding) -> bool:
+    return bool(binding.ontologies or binding.under or any(option.term for option in binding.options))
+
+
 def _linked(table: Table) -> dict[str, tuple[int, int]]:
-    counts = {field.name: [0, 0] for field in table.template.fields if field.binding}
+    counts = {field.name: [0, 0] for field in table.template.fields if _offers_terms(field.binding)}
     for value, uses in zip(table.values, table.uses, strict=True):
         if value.field in counts and value.pool:
             counts[value.field][0] += uses * bool(value.term)

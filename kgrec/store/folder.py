@@ -14,9 +14,13 @@ _MARKER = "kgrec.json"
 _BEFORE_THE_MARKER = {"lock", "graph-0", "tmp", f"{_MARKER}.new", "lost+found", ".DS_Store"}
 
 
+class _Version(msgspec.Struct):
+    format: int
+
+
 class _Marker(msgspec.Struct):
     format: int
-    generation: int = 0
+    generation: int
 
 
 class Folder:
@@ -61,17 +65,17 @@ class Folder:
 
     def _marker(self) -> _Marker | None:
         try:
-            marker = msgspec.json.decode((self.path / _MARKER).read_bytes(), type=_Marker)
+            content = (self.path / _MARKER).read_bytes()
+            if (format := msgspec.json.decode(content, type=_Version).format) == FORMAT:
+                return msgspec.json.decode(content, type=_Marker)
         except FileNotFoundError:
             return None
         except msgspec.DecodeError as error:
             raise StoreError(f"{self.path / _MARKER} is damaged: {error}.") from None
-        if marker.format != FORMAT:
-            raise StoreError(
-                f"The store at {self.path} has format version {marker.format}, and this kgrec reads only "
-                f"version {FORMAT}. It was left untouched; open it with the kgrec that made it."
-            )
-        return marker
+        raise StoreError(
+            f"The store at {self.path} has format version {format}, and this kgrec reads only "
+            f"version {FORMAT}. It was left untouched; open it with the kgrec that made it."
+        )
 
     def _create(self, allowed: bool) -> None:
         if not allowed:

@@ -5,14 +5,19 @@ import sys
 
 import pytest
 
-TABLE_1 = "disease\ttissue\nliver cirrhosis\tliver\nliver cirrhosis\tliver\nliver cirrhosis\tblood\nbreast cancer\tBreast\n"
+TABLE_1 = """disease\ttissue
+liver cirrhosis\tliver
+liver cirrhosis\tliver
+liver cirrhosis\tblood
+breast cancer\tBreast
+"""
 
 
 @pytest.mark.parametrize("served", [False, True])
 def test_the_main_job_runs_with_or_without_a_server(kgrec, serve, write, store, served):
     server = serve() if served else None
     write("ex.obo", '[Term]\nid: EX:1\nname: hepar\nsynonym: "liver" EXACT []\n')
-    assert kgrec("load", "ontology", "ex.obo").stdout == "Loaded ex: 1 terms.\n"
+    assert kgrec("load", "ontology", "ex.obo").stdout == "Loaded ex: 1 term.\n"
     assert (
         "4 records added"
         in kgrec("load", "records", "-", "--template", "t", "--bind", "tissue=ex", input=TABLE_1).stdout

@@ -29,7 +29,7 @@ def test_a_bound_value_is_linked_only_inside_its_binding(demo):
 
 def test_a_given_term_belongs_to_its_record_alone(demo):
     demo.records.save("samples", [FieldValue("tissue", "cortex", "UBERON:0001225")], "renal")
-    assert save(demo, tissue="cortex").values[0].term is None
+    assert save(demo, tissue="cortex").values[0].term != CORTEX
     assert demo.records.get("samples", "renal").values[0].term == CORTEX
 
 

@@ -137,8 +137,11 @@ def test_a_full_disk_fails_writes_clearly_and_they_resume_once_there_is_room(
         in kgrec("load", "ontology", write("ex.obo", "[Term]\nid: EX:1\nname: ear\n"), fails=True).stderr
     )
     assert server.data('{ recommend(template: "samples", field: "tissue") { value } }')["recommend"]
-    filler.unlink()
-    server.data(SAVE, id="after", text="kept too")
+    subprocess.run(["mount", "-o", "remount,size=4g", small_disk], check=True)
+    deadline = time.monotonic() + 60  # RocksDB looks for room every five seconds.
+    while "errors" in (answer := server.ask(SAVE, id="after", text="kept too")):
+        assert time.monotonic() < deadline, answer
+        time.sleep(0.2)
     server.process.kill()
     server.process.wait()
     assert saved(small_disk) == acknowledged | {"after"}

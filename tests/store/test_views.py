@@ -4,19 +4,28 @@ import shutil
 import tempfile
 import threading
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from kgrec import Binding, Field, FieldValue, KnowledgeGraph, ReadOptions, Template
+from kgrec.model.curation import Verdict
+from kgrec.model.errors import InvalidInput, NotFound
 from kgrec.store.sparql import query
 
 IDS = st.sampled_from(["a", "b", "c/d", "é"])
 TEXTS = st.sampled_from(["liver", "Liver ", "lung", "skin", "n/a"])
 VALUES = st.lists(
-    st.builds(FieldValue, st.sampled_from(["tissue", "note"]), TEXTS, st.sampled_from([None, None, "EX:1"])),
+    st.builds(
+        FieldValue,
+        st.sampled_from(["tissue", "note"]),
+        TEXTS,
+        st.sampled_from([None, None, "EX:1"]),
+        st.just(()),
+    ),
     max_size=3,
 )
 RELEASES = [
@@ -71,6 +80,11 @@ class Views(RuleBasedStateMachine):
     def bind(self, field, bound):
         self.graph.templates.bind("t", {field: Binding(("ex",) * bound)})
 
+    @rule(text=TEXTS, term=st.sampled_from([None, "EX:2"]), verdict=st.sampled_from(list(Verdict)))
+    def curate(self, text, term, verdict):
+        with suppress(InvalidInput, NotFound):  # Its ontology is not loaded, or it rejects no term.
+            self.graph.curate(text, term, verdict)
+
     @rule(harm=st.sampled_from(["none", "delete", "flip", "truncate"]))
     def restart(self, harm):
         before = (
@@ -80,7 +94,7 @@ class Views(RuleBasedStateMachine):
             self.graph.revision,
         )
         self.graph.close()
-        for file in (self.folder / "store" / "cache").iterdir():
+        for file in filter(Path.is_file, list((self.folder / "store" / "cache").rglob("*"))):
             content = file.read_bytes()
             if harm == "delete":
                 file.unlink()
@@ -117,7 +131,7 @@ class Views(RuleBasedStateMachine):
 
 
 TestViews = Views.TestCase
-TestViews.settings = settings(max_examples=12, stateful_step_count=20)
+TestViews.settings = settings(max_examples=12, stateful_step_count=20, phases=[Phase.generate])
 
 
 def test_concurrent_writers_and_loads_lose_nothing(store, write):

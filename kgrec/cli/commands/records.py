@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgrec.cli.console import Console
+from kgrec.cli.console import Console, counted
 from kgrec.cli.groups import kgrec, load, remove
 from kgrec.cli.parameters import InputFile, pairs, read_options
 from kgrec.cli.running import on_store
@@ -59,9 +59,10 @@ def load_records(
     console.warn(loaded.warnings)
     console.result(
         loaded,
-        f"{template}: {loaded.added:,} records added, {loaded.updated:,} updated, {loaded.unchanged:,} unchanged.",
+        f"{template}: {counted(loaded.added, 'record')} added, "
+        f"{loaded.updated:,} updated, {loaded.unchanged:,} unchanged.",
         *(
-            f"{name}: {linked:,} of {filled:,} values linked to a term."
+            f"{name}: {linked:,} of {counted(filled, 'value')} linked to a term."
             for name, (linked, filled) in loaded.linked.items()
         ),
     )
@@ -75,7 +76,7 @@ def load_template(graph: KnowledgeGraph, console: Console, file: Path, name: str
     """Load a CEDAR template."""
     change = graph.templates.load(file, name)
     console.warn(change.warnings)
-    console.result(change, f"Loaded {change.template.name}: {len(change.template.fields):,} fields.")
+    console.result(change, f"Loaded {change.template.name}: {counted(len(change.template.fields), 'field')}.")
 
 
 @kgrec.command()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kgrec.cli.console import Console, table
+from kgrec.cli.console import Console, counted, table
 from kgrec.cli.groups import kgrec, load, remove
 from kgrec.cli.parameters import FileOrText, scope_of, scope_options
 from kgrec.cli.running import on_store
@@ -29,7 +29,7 @@ def load_ontology(graph: KnowledgeGraph, console: Console, source: Path | str, n
     loaded = graph.load_ontology(source, name)
     console.warn(loaded.warnings)
     verb = "Loaded" if loaded.changed else "Already loaded"
-    console.result(loaded, f"{verb} {loaded.ontology.name}: {loaded.ontology.term_count:,} terms.")
+    console.result(loaded, f"{verb} {loaded.ontology.name}: {counted(loaded.ontology.term_count, 'term')}.")
 
 
 @remove.command("ontology")
