@@ -10,7 +10,7 @@ from kgrec.model.curation import SSSOM
 from kgrec.model.errors import NotFound
 from kgrec.model.identifiers import check_name
 from kgrec.model.ntriples import text
-from kgrec.records.curation_staging import staging
+from kgrec.records.staging import staging
 from kgrec.store.journal import Change, Journal, Kind, new_token
 
 

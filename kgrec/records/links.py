@@ -9,7 +9,7 @@ from kgrec.model.curation import Predicate, Ruling
 from kgrec.model.records import Field
 from kgrec.model.vocabulary import KGREC
 from kgrec.records.bindings import allowed, option_key, permits
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 from kgrec.records.table import Value
 from kgrec.terms.index import TermIndex
 from kgrec.terms.source import NameKind
