@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from kgrec.model.records import FieldValue as FieldValue
     from kgrec.model.records import Option as Option
     from kgrec.model.records import Template as Template
+    from kgrec.model.senses import Document as Document
+    from kgrec.model.senses import SenseMethod as SenseMethod
+    from kgrec.model.senses import SenseOptions as SenseOptions
     from kgrec.model.terms import Relation as Relation
     from kgrec.model.terms import Scope as Scope
 
@@ -24,6 +27,7 @@ _HOMES = {
     "KgrecError": "model.errors",
     "Strategy": "model.recommendations",
     **dict.fromkeys(("Binding", "Constraints", "Field", "FieldValue", "Option", "Template"), "model.records"),
+    **dict.fromkeys(("Document", "SenseMethod", "SenseOptions"), "model.senses"),
     **dict.fromkeys(("Relation", "Scope"), "model.terms"),
 }
 __all__ = list(_HOMES)

@@ -12,6 +12,10 @@ _FOLDER = ONTOLOGIES / "demo"
 def load_demo(graph: KnowledgeGraph) -> None:
     for file in sorted(_FOLDER.glob("*.obo")):
         graph.load_ontology(file)
+    graph.load_ontology(_FOLDER / "lab.ttl")
+    graph.load_corpus(_FOLDER / "papers.tsv")
+    graph.load_lexicon(_FOLDER / "lexicon.tsv")
+    graph.load_senses(_FOLDER / "senses.tsv", train=False)
     graph.load_records(
         _FOLDER / "samples.tsv",
         "samples",

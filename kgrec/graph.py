@@ -76,6 +76,9 @@ class KnowledgeGraph:
         self.load_mappings = self.curation.load
         self.cooccurrences = Cooccurrences(journal, self.ontologies, self.corpora).find
         self.disambiguate = self.disambiguator.disambiguate
+        self.load_corpus = self.corpora.load
+        self.load_senses = self.disambiguator.load_senses
+        self.load_lexicon = self.disambiguator.load_lexicon
 
         self.ontologies.consequences = lambda terms: self.templates.relinking(self.linker(terms))
         journal.after_slow_write.append(self.prepare)

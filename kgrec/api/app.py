@@ -38,6 +38,7 @@ def create_app(graph: KnowledgeGraph, access: Access = Access()) -> Starlette:
                 allow_methods=["GET", "POST"],
                 allow_headers=["*"],
             ),
+            Middleware(pages.lead_browsers),
             Middleware(Guard, access),
         ],
         exception_handlers=dict.fromkeys((Refusal, KgrecError, HTTPException, Exception), _failure),
