@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint schema audit pins
+.PHONY: demo llama test lint schema audit browser pins
 
 demo: $(READY)  ## Serve the demo on http://localhost:8000
 	$(BIN)/kgrec serve --demo
@@ -21,6 +21,16 @@ schema: $(READY)  ## Rewrite the snapshot of the GraphQL schema
 
 audit: $(READY)  ## Install the GraphQL-over-HTTP audit, which the tests then run; needs Node.js
 	npm install --silent --prefix .venv/audit --no-package-lock graphql-http@1.23.1 graphql@16
+
+browser: $(READY)  ## Install what the pages' tests need: Debian's Chromium, and the editors' packages; needs Node.js
+	command -v chromium || (apt-get update -qq && apt-get install -y -qq chromium)
+	mkdir -p .venv/editors
+	npm pack --silent --pack-destination .venv/editors $$(grep -oE '[@a-z/-]+@[0-9.]+' kgrec/api/pages.py)
+
+llama: $(READY)  ## Run the three LLM workflows against a real llama.cpp server; needs micromamba
+	test -x build/llama/bin/llama-server || micromamba create -y -q -p $(CURDIR)/build/llama -c conda-forge llama.cpp
+	$(BIN)/pip install -q --disable-pip-version-check gguf safetensors
+	$(BIN)/python benchmarks/annotate_llama.py build/llama/bin/llama-server
 
 pins:  ## Rewrite constraints.txt with the newest versions that pyproject.toml allows
 	rm -rf build/pins && $(PYTHON) -m venv build/pins

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kgrec.formats.records import ReadOptions as ReadOptions
     from kgrec.graph import KnowledgeGraph as KnowledgeGraph
+    from kgrec.model.annotations import Cutoffs as Cutoffs
+    from kgrec.model.annotations import Workflow as Workflow
     from kgrec.model.errors import KgrecError as KgrecError
     from kgrec.model.recommendations import Strategy as Strategy
     from kgrec.model.records import Binding as Binding
@@ -19,12 +21,15 @@ if TYPE_CHECKING:
     from kgrec.model.senses import SenseOptions as SenseOptions
     from kgrec.model.terms import Relation as Relation
     from kgrec.model.terms import Scope as Scope
+    from kgrec.text.endpoints import Endpoint as Endpoint
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "KnowledgeGraph": "graph",
     "ReadOptions": "formats.records",
     "KgrecError": "model.errors",
+    "Endpoint": "text.endpoints",
+    **dict.fromkeys(("Cutoffs", "Workflow"), "model.annotations"),
     "Strategy": "model.recommendations",
     **dict.fromkeys(("Binding", "Constraints", "Field", "FieldValue", "Option", "Template"), "model.records"),
     **dict.fromkeys(("Document", "SenseMethod", "SenseOptions"), "model.senses"),

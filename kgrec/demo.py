@@ -1,5 +1,6 @@
 """The demo: excerpts of real ontologies, and made-up records."""
 
+from kgrec.formats.documents import read_documents
 from kgrec.formats.records import ReadOptions
 from kgrec.graph import KnowledgeGraph
 from kgrec.model.annotations import Workflow
@@ -30,3 +31,6 @@ def load_demo(graph: KnowledgeGraph) -> None:
     graph.load_mappings(_FOLDER / "mappings.sssom.tsv")
     diagnoses = ["Hepatocellular carcinoma", "breast cancer", "type 2 diabetes"]
     graph.annotations.save(graph.annotate(diagnoses, workflow=Workflow.LEXICAL), "diagnoses")
+    abstracts, _ = read_documents(_FOLDER / "abstracts.jsonl", ReadOptions(), graph.terms.iri)
+    graph.finder.saved.save(graph.finder.find_all(abstracts), "abstracts")
+    graph.load_documents(_FOLDER / "notes.jsonl")

@@ -8,6 +8,7 @@ from kgrec.annotate.service import Annotator
 from kgrec.mentions.cooccurrences import Cooccurrences
 from kgrec.mentions.corpora import Corpora
 from kgrec.mentions.senses.service import Disambiguator
+from kgrec.mentions.service import MentionFinder
 from kgrec.rdf.exports import Exports
 from kgrec.rdf.graphs import Graphs
 from kgrec.rdf.queries import Queries
@@ -61,6 +62,16 @@ class KnowledgeGraph:
         self.disambiguator = Disambiguator(
             journal, cache, self.ontologies, self.corpora, self.embedder, scratch, self.store.folder.cache
         )
+        self.finder = MentionFinder(
+            journal,
+            cache,
+            self.ontologies,
+            self.corpora,
+            self.disambiguator,
+            lambda: self.curation.decisions,
+            scratch,
+        )
+        self.disambiguator.texts = self.finder.texts
         self.graphs = Graphs(journal, scratch)
         self._snapshots = Snapshots(self.store, journal)
         self.sparql = Queries(self._snapshots, journal.iris.base, str(scratch))
@@ -76,6 +87,8 @@ class KnowledgeGraph:
         self.load_mappings = self.curation.load
         self.cooccurrences = Cooccurrences(journal, self.ontologies, self.corpora).find
         self.disambiguate = self.disambiguator.disambiguate
+        self.mentions = self.finder.find
+        self.load_documents = self.finder.documents.load
         self.load_corpus = self.corpora.load
         self.load_senses = self.disambiguator.load_senses
         self.load_lexicon = self.disambiguator.load_lexicon
@@ -100,6 +113,7 @@ class KnowledgeGraph:
         """Open every view now, rather than on its first use."""
         self.annotator.prepare()
         self.corpora.prepare()
+        self.finder.prepare()
         self.recommender.prepare(self.tables.names())
 
     def backup(self, file: str | PathLike[str]) -> None:

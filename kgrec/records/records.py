@@ -2,6 +2,7 @@
 
 import heapq
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from kgrec.records.table import Table
 from kgrec.records.tables import Tables
 from kgrec.store.journal import Change, Journal, Kind
 from kgrec.store.sparql import insert
+from kgrec.terms.index import TermIndex
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class RecordPage:
     records: list[Record]
     total: int
     has_more: bool
+
+
+@dataclass(frozen=True)
+class TermUsage:
+    template: str
+    field: str
+    record_count: int
 
 
 class Records:
@@ -73,6 +82,19 @@ class Records:
                 [self._record(table, table.rows[id]) for id in chosen[:first]], len(ids), len(chosen) > first
             )
 
+    def usage(self, term: str, relations: Sequence[Relation] = IS_A_OR_PART_OF) -> list[TermUsage]:
+        """The fields that hold a term or what lies below it, the most used first."""
+        terms, found = self._linker().terms, []
+        pools = {terms.current(term), *_below(terms, term, relations)}
+        for name in self._tables.names():
+            table, by_field = self._tables.get(name), defaultdict(list)
+            with table.lock:
+                for number, value in enumerate(table.values):
+                    if value.pool in pools and table.uses[number]:
+                        by_field[value.field].append(number)
+                found += [TermUsage(name, f, int(table.holding(n).sum())) for f, n in by_field.items()]
+        return sorted(found, key=lambda usage: (-usage.record_count, usage.template, usage.field))
+
     def save(
         self,
         template: str,
@@ -88,9 +110,10 @@ class Records:
             if unchanged_since is not None:
                 self._check_unchanged(template, id, before, unchanged_since)
             filled = [value for value in values if not is_blank(value)]
-            self._check_terms(template, filled)
+            stored = self._stored_as(template, id, filled)
+            self._check_terms(template, [value for value in filled if value not in stored])
             edit = self._edit(template)
-            edit.put(id, study or None, filled)
+            edit.put(id, study or None, [stored.get(value, value) for value in filled])
             if edit.draft.size:
                 self._commit(edit, id)
             return RecordChange(self._journal.revision, self.get(template, id))
@@ -111,6 +134,25 @@ class Records:
             later = self._journal.since(revision, self._journal.iris.template(template))
             if any(change.kind is Kind.ITEM and change.item == id for change in later):
                 raise Conflict(f"The record {id!r} has been deleted since revision {revision}.")
+
+    def _stored_as(
+        self, template: str, id: str, values: Sequence[FieldValue]
+    ) -> dict[FieldValue, FieldValue]:
+        """The values that come back as they were read, each as it was first given: a link stays a link."""
+        table, terms = self._tables.get(template), self._linker().terms
+        with table.lock:
+            held = [value for value, _ in table.placed(table.rows[id])] if id in table.rows else []
+        read = {
+            (value.field, text, term): value
+            for value in held
+            if (term := value.term or value.given)
+            for text in (value.text, value.text or terms.label(term))
+        }
+        return {
+            value: value._replace(value=same.text, term=same.given)
+            for value in values
+            if value.term and (same := read.get((value.field, value.value, terms.iri(value.term))))
+        }
 
     def _check_terms(self, template: str, values: Sequence[FieldValue]) -> None:
         """A file may cite terms that aren't loaded, but in a form's bound field one is a mistake."""
@@ -146,15 +188,20 @@ class Records:
         )
 
 
+def _below(terms: TermIndex, term: str, relations: Sequence[Relation]) -> list[str]:
+    """The IRIs of a loaded term and of all below it."""
+    if (number := terms.number(terms.current(term))) is None:
+        return []
+    return [terms.iris[below] for below in (number, *terms.hierarchy.descendants([number], relations))]
+
+
 def _matching(
     table: Table, linker: Linker, condition: FieldValue, relations: Sequence[Relation]
 ) -> list[int]:
     wanted, terms = resolve(table, linker, condition), linker.terms
     pools = {wanted.pool} - {None}
-    if condition.term and (number := terms.number(terms.current(condition.term))) is not None:
-        pools.update(
-            terms.iris[below] for below in (number, *terms.hierarchy.descendants([number], relations))
-        )
+    if condition.term:
+        pools.update(_below(terms, condition.term, relations))
     return [
         number
         for number, value in enumerate(table.values)

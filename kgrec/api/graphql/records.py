@@ -66,7 +66,21 @@ class RecordChange:
 
 
 @strawberry.type
+class TermUsage:
+    template: ID
+    field: str
+    record_count: int
+
+
+@strawberry.type
 class Queries:
+    @strawberry.field(
+        graphql_type=list[TermUsage],
+        description="The fields that hold a term or what lies below it, the most used first.",
+    )
+    def term_usage(self, info: Info, term: ID, relations: Sequence[Relation] = IS_A_OR_PART_OF) -> object:
+        return info.context.slow.records.usage(term, sorted(set(relations)))
+
     @strawberry.field(graphql_type=Record | None)
     def record(self, info: Info, template: ID, id: ID) -> model.Record | None:
         return info.context.quick.records.get(template, id)
