@@ -34,14 +34,14 @@ class Shelf:
     def __init__(self, journal: Journal, scratch: Path, path: str, kind: str) -> None:
         self._journal = journal
         self._scratch = scratch
-        self._prefix = f"{journal.iris.base}{path}/"
+        self.prefix = f"{journal.iris.base}{path}/"
         self._kind = kind
 
     def graph(self, name: str) -> str:
-        return self._prefix + check_name(f"a {self._kind}", name)
+        return self.prefix + check_name(f"a {self._kind}", name)
 
     def editions(self) -> dict[str, str]:
-        return self._journal.names(self._prefix)
+        return self._journal.names(self.prefix)
 
     def put(self, name: str, triples: Iterable[str], edition: str | None = None) -> bool:
         """Replace the graph by lines of N-Triples, unless it has them already. Says whether it changed."""

@@ -120,10 +120,19 @@ class Disambiguator:
         return frozenset(number for number in numbers if number is not None)
 
     def load_senses(
-        self, file: str | PathLike[str], name: str | None = None, options: ReadOptions = ReadOptions()
+        self,
+        file: str | PathLike[str],
+        name: str | None = None,
+        options: ReadOptions = ReadOptions(),
+        train: bool = True,
     ) -> Loaded:
-        """Load occurrences of ambiguous words, in place of any set of that name, and learn from them."""
+        """Load occurrences of ambiguous words, in place of any set of that name.
+
+        Without `train`, each word is learnt when it is first asked about.
+        """
         loaded, examples = self.stock.load_examples(self._ontologies.index, file, name, options)
+        if not train:
+            return loaded
         methods = self.methods()
         terms, lessons = methods.terms, self.lessons(methods.terms)
         samples = {(each.word, terms.current(each.term)): each for each in examples}
