@@ -1,0 +1,1 @@
+"""Spreadsheets that go back to a curator."""
