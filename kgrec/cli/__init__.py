@@ -3,11 +3,16 @@
 import pkgutil
 from importlib import import_module
 
+import click
 
-def main() -> None:
-    from kgrec.cli import commands
-    from kgrec.cli.groups import kgrec
+from kgrec.cli import commands, groups
 
+
+def command_line() -> click.Group:
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
-    kgrec(prog_name="kgrec")
+    return groups.kgrec
+
+
+def main() -> None:
+    command_line()(prog_name="kgrec")
