@@ -45,14 +45,18 @@ class _Document(msgspec.Struct):
 
 
 def read_documents(
-    path: Path, options: ReadOptions, expand: Callable[[str], str], annotated: bool = False
+    path: Path,
+    options: ReadOptions,
+    expand: Callable[[str], str],
+    annotated: bool = False,
+    column: str | None = None,
 ) -> tuple[list[Text], list[str]]:
     """The documents, and warnings. Labels are read only if `annotated`, and then each document must have them."""
     with ExitStack() as stack:
         source = Source(path, options, stack)
         rows: Iterator[tuple[int, Any]]
-        if source.name.suffix.lower() in _TABLES and not annotated:
-            rows = _table(source)
+        if (column or source.name.suffix.lower() in _TABLES) and not annotated:
+            rows = _table(source, column)
         elif kind := next((name for start, name in _NOT_TEXT.items() if source.head.startswith(start)), None):
             raise source.error(None, f"this is {kind}. Save its text as a plain text file.")
         elif JSON.match(source.start) or source.name.suffix.lower() in (".json", ".jsonl"):
@@ -79,6 +83,11 @@ def read_documents(
         return list(texts.values()), source.warnings
 
 
+def unnamed(text: str) -> Text:
+    """A document that is known by its content."""
+    return _text(_Document(text), str, annotated=False)
+
+
 def _whole(source: Source) -> str:
     lines, size = [], 0
     for line in source.lines():
@@ -88,9 +97,9 @@ def _whole(source: Source) -> str:
     return "".join(lines)
 
 
-def _table(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
+def _table(source: Source, column: str | None) -> Iterator[tuple[int, dict[str, str]]]:
     with read_table(source.path, source.options) as table:
-        text = table.find("text", "abstract")
+        text = table.column(column) if column else table.find("text", "abstract")
         columns = {name: table.find(name) for name in ("title", "journal", "year")} | {
             "text": table.column("text") if text is None else text,
             "doc_id": table.chosen(source.options.id_column, "doc_id", "document", "pmid", "id"),

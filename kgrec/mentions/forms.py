@@ -45,8 +45,8 @@ _IRREGULAR = dict(
 )
 # These look derived, but have drifted from the noun's meaning.
 _DRIFTED = """
-    abnormal animal basal basic capital central classic critical essential general generic identical initial lateral logic
-    material medial medical minimal normal organic original partial personal physical positive potential
+    abnormal animal basal basic capital central classic critical essential general generic identical initial lateral
+    logic material medial medical minimal normal organic original partial personal physical positive potential
     primary principal radial radical relative secondary several signal special technical terminal topical
     typical universal"""
 _UNDERIVED = frozenset(_DRIFTED.split())

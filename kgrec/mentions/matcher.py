@@ -12,7 +12,7 @@ from kgrec.mentions.fit import Trait
 from kgrec.mentions.phrases import Phrases
 from kgrec.mentions.reader import THRESHOLD, Lexicon, Reader, Reading, Readings
 from kgrec.mentions.scan import UNKNOWN, Tokens, bare, windows
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 
 Span = tuple[int, int]
 Candidates = dict[Span, Readings]
@@ -58,9 +58,9 @@ class Matcher:
         starts, ends = map(set, zip(*several, strict=True))
         for span in several:
             for start, end, phrase in conjuncts(text, *span, starts, ends):
-                if (start, end) not in found and (readings := self._read[phrase]):
-                    if readings[0].term != found[span][0].term:
-                        found[start, end] = _with(readings, Trait.COORDINATED)
+                readings = self._read[phrase]
+                if readings and (start, end) not in found and readings[0].term != found[span][0].term:
+                    found[start, end] = _with(readings, Trait.COORDINATED)
 
     def _add_clipped(self, text: str, tokens: Tokens, several: list[Span], found: Candidates) -> None:
         """Once a text has said `gene expression`, it may just say `expression`."""
@@ -70,10 +70,12 @@ class Matcher:
             (places,) = (tokens.codes == code).nonzero()
             for start, end, _ in tokens.spans(places, places):
                 others = found.get((start, end), ())
-                if self._speller.words(text[start:end])[-1].noun == noun:
-                    if all(other.score < reading.score and other.term != term for other in others):
-                        if readings := self._reader.ruled(text[start:end], (reading, *others)):
-                            found[start, end] = readings
+                if (
+                    self._speller.words(text[start:end])[-1].noun == noun
+                    and all(other.score < reading.score and other.term != term for other in others)
+                    and (readings := self._reader.ruled(text[start:end], (reading, *others)))
+                ):
+                    found[start, end] = readings
 
     def _clip(self, phrase: str) -> Iterator[tuple[int, str, Reading]]:
         reading, words = self._read[phrase][0], self._speller.words(phrase)

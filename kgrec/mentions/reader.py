@@ -14,7 +14,7 @@ from kgrec.mentions.forms import Word
 from kgrec.mentions.phrases import Phrase, Phrases
 from kgrec.mentions.usage import Usage
 from kgrec.model.curation import Predicate
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 from kgrec.terms.index import TermIndex
 from kgrec.terms.source import NameKind
 from kgrec.text.tokens import FUNCTION_WORDS

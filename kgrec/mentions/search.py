@@ -14,7 +14,7 @@ from kgrec.model.limits import at_most
 from kgrec.model.mentions import MAX_TEXT, Mention
 from kgrec.model.senses import Disambiguation, Document, Sense
 from kgrec.model.terms import IS_A, Scope
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 
 # A reading is a sense of its span if it scores this share of the best one. If the context can't decide,
 # the best one wins where no other is level with it, as a label wins over a related synonym.
@@ -33,6 +33,7 @@ class Search:
         phrases = Phrases([*lessons.phrases, *decided], lexicon.speller)
         self._matcher = lru_cache(16)(lambda scope: Matcher(lexicon, phrases, decisions, terms.mask(scope)))
         self._ancestors = lru_cache(10_000)(lambda term: frozenset(terms.hierarchy.ancestors(term, IS_A)))
+        self._is_below = lambda term, other: other in self._ancestors(term)
 
     def find(
         self, text: str, scope: Scope | None = None, nested: bool = False, document: Document | None = None
@@ -41,7 +42,7 @@ class Search:
         found = self._matcher(scope or Scope()).candidates(text)
         self.lessons.rescore(self.lexicon, text, found)
         found = likely(found)
-        kept = informative(text, found, self._ancestors) if nested else longest(text, found)
+        kept = informative(text, found, self._is_below) if nested else longest(text, found)
         chosen = self._choose(text, kept, document)
         spans = sorted(
             (span for span in kept if span not in chosen or chosen[span].term or chosen[span].ambiguous),

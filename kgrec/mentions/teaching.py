@@ -16,7 +16,7 @@ from kgrec.model import progress
 from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.model.mentions import Text
 from kgrec.model.terms import IS_A
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 from kgrec.terms.index import TermIndex
 from kgrec.terms.prefixes import namespace
 

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from kgrec.model.senses import Document, Sense
 from kgrec.model.terms import Term
 
 MAX_TEXT = 10_000_000  # Characters in one document.
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(Struct, frozen=True, gc=False):
     """Offsets count code points from 0, end exclusive. `term` is None where it stays ambiguous between `senses`."""
 
     start: int
@@ -41,10 +42,14 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
-class DocumentLoad:
-    name: str
+class MentionSave:
+    """`replaced` counts the documents that took the place of one with the same ID."""
+
     revision: int
+    graph: str
     documents: int
-    labels: int
-    changed: bool
-    warnings: list[str]
+    mentions: int
+    replaced: int
+
+
+Findings = tuple[Text, list[Mention]]
