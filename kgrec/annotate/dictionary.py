@@ -1,8 +1,9 @@
 """Finds the names of a vocabulary's terms in a text, word for word."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Container, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from kgrec.annotate.vocabulary import Name, Vocabulary
@@ -23,20 +24,20 @@ class Dictionary:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        spelled = [[token.word for token in tokens(name.text)] for name in vocabulary.names]
-        known = {word for name in spelled for word in name}
-        self.base = lru_cache(200_000)(lambda word: _SIGNS.get(word) or base_form(word, known))
+        spelled = [spelling(name.text) for name in vocabulary.names]
+        self.known = set(chain.from_iterable(spelled))
+        self.base = base_forms(self.known)
         self.words = [tuple(map(self.base, name)) for name in spelled]
-        self._names: dict[tuple[str, ...], list[Name]] = defaultdict(list)
-        self._lengths: dict[str, set[int]] = defaultdict(set)
-        for name, phrase in zip(vocabulary.names, self.words, strict=True):
-            if phrase:
-                self._names[phrase].append(name)
-                self._lengths[phrase[0]].add(len(phrase))
 
-    def named(self, phrase: tuple[str, ...]) -> list[Name]:
-        """The names made of just these base forms."""
-        return self._names.get(phrase, [])
+    @cached_property
+    def _tables(self) -> tuple[dict[tuple[str, ...], list[Name]], dict[str, list[int]]]:
+        """The names made of each phrase, and the lengths of those that start with each word, longest first."""
+        names, lengths = defaultdict(list), defaultdict(set)
+        for name, phrase in zip(self.vocabulary.names, self.words, strict=True):
+            if phrase:
+                names[phrase].append(name)
+                lengths[phrase[0]].add(len(phrase))
+        return names, {word: sorted(own, reverse=True) for word, own in lengths.items()}
 
     def contradicted(self, text: str) -> Callable[[Sequence[str]], bool]:
         """A test of a name's words: `non-small cell carcinoma` contradicts those with `small` but no `non`."""
@@ -47,13 +48,14 @@ class Dictionary:
         """The longest names among the text's tokens, from left to right. None starts or ends inside a compound."""
         phrase = tuple(self.base(token.word) for token in found)
         contradicted = self.contradicted(text)
+        named, lengths = self._tables
         occurrences, first = [], 0
         while first < len(phrase):
             step = 1
             if first == 0 or found[first - 1].start != found[first].start:
-                for length in sorted(self._lengths.get(phrase[first], ()), reverse=True):
+                for length in lengths.get(phrase[first], ()):
                     last = first + length - 1
-                    if last >= len(phrase) or not (names := self.named(phrase[first : last + 1])):
+                    if last >= len(phrase) or not (names := named.get(phrase[first : last + 1])):
                         continue
                     start, end = found[first].start, found[last].end
                     if last + 1 < len(phrase) and found[last + 1].end == end:
@@ -66,6 +68,16 @@ class Dictionary:
                         break
             first += step
         return occurrences
+
+
+def spelling(text: str) -> list[str]:
+    """The words of a text's tokens."""
+    plain = text.isascii() and text.replace(" ", "").isalpha()
+    return text.lower().split() if plain else [token.word for token in tokens(text)]
+
+
+def base_forms(known: Container[str]) -> Callable[[str], str]:
+    return lru_cache(200_000)(lambda word: _SIGNS.get(word) or base_form(word, known))
 
 
 def is_acronym(name: str) -> bool:

@@ -1,21 +1,17 @@
 """Links a value to the one term that it names, without a model. Where in doubt, it says so."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-from kgrec.annotate.dictionary import Dictionary
-from kgrec.annotate.vocabulary import Name
+from kgrec.annotate.dictionary import base_forms, spelling
+from kgrec.annotate.spellings import Spellings, is_movable
+from kgrec.annotate.vocabulary import Name, Vocabulary
 from kgrec.model.annotations import Basis, Match
 from kgrec.model.curation import Predicate
 from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.terms.source import NameKind
 from kgrec.text.normalise import key
-from kgrec.text.tokens import tokens
-
-Phrase = tuple[str, ...]
 
 # Words for how a sample was taken or kept, which leave what it is unchanged.
 _HANDLING_WORDS = """
@@ -23,7 +19,6 @@ _HANDLING_WORDS = """
     whole bulk fresh frozen ffpe cultured isolated purified sorted human mouse murine of from"""
 _HANDLING = frozenset(_HANDLING_WORDS.split())
 _HEALTHY = frozenset(("normal", "healthy"))
-_RELATING = ("positive", "negative", "non", "not", "with", "without", "from", "derived", "high", "low")
 _CELL_LINE = re.compile(r"[\s_-](cell[\s_-]?lines?|cells?)$", re.IGNORECASE)
 _ABBREVIATION = re.compile(r"\s\(([A-Za-z]{2,8})\)$")
 _PRONOUNCEABLE_ACRONYM = re.compile(r"(?=.*[AEIOU])[A-Z]{1,5}")
@@ -49,17 +44,10 @@ class Linker:
     `small cell lung cancer`. Nor are typos mended: `macrocephaly` is one letter from `microcephaly`.
     """
 
-    def __init__(self, dictionary: Dictionary) -> None:
-        self._dictionary = dictionary
-        self._vocabulary = dictionary.vocabulary
-        self._spelled: dict[str, list[Name]] = defaultdict(list)
-        self._kinds_of: dict[str, list[int]] = defaultdict(list)  # `renal cortex` is listed under `cortex`.
-        for name, phrase in zip(self._vocabulary.names, dictionary.words, strict=True):
-            self._spelled[_joined(phrase)].append(name)
-            if _may_reorder(phrase):
-                self._spelled[_unordered(phrase)].append(name)
-                if len(phrase) > 1 and name.kind is NameKind.LABEL and "of" not in phrase:
-                    self._kinds_of[phrase[-1]].append(name.term)
+    def __init__(self, vocabulary: Vocabulary, spellings: Spellings) -> None:
+        self._vocabulary = vocabulary
+        self._spellings = spellings
+        self._base = base_forms(spellings.words)
 
     def link(self, text: str) -> Match | None:
         """A match that needs no review is sure enough to be stored without asking anyone."""
@@ -77,13 +65,11 @@ class Linker:
             sure = reading.safe and not disputed and self._hierarchy_agrees(name, reading.words)
             relation = reading.relation if name.is_exact else Predicate.BROAD
             score = _DOUBTFUL if not sure else 1.0 if relation is Predicate.EXACT else _REWORDED
-            return replace(
-                self._vocabulary.match(name, score, text, Basis.LEXICAL, relation), needs_review=not sure
-            )
+            return self._vocabulary.match(name, score, text, Basis.LEXICAL, relation, sure)
         return None
 
     def _readings(self, text: str) -> Iterator[_Reading]:
-        words = [token.word for token in tokens(text)]
+        words = spelling(text)
         if not words:
             return
         yield _Reading(words, self._named(words), Predicate.EXACT)
@@ -95,12 +81,12 @@ class Linker:
         if (short := _ABBREVIATION.search(text)) and _abbreviates(short[1], text[: short.start()]):
             yield from self._readings(text[: short.start()])
         for rest in _trimmed(words, _HANDLING):
-            yield _Reading(rest, self._named(rest) or self._reordered(rest))
+            yield _Reading(rest, self._named(rest) or self._spellings.reordered([*map(self._base, rest)]))
         for rest in _trimmed(words, _HANDLING | _HEALTHY):
             specimens = [name for name in self._named(rest) if self._vocabulary.is_specimen(name.term)]
             yield _Reading(rest, specimens, Predicate.BROAD)
         if suffix := _CELL_LINE.search(text):  # HeLa cells are HeLa, but stem cells are no stem.
-            rest = [token.word for token in tokens(text[: suffix.start()])]
+            rest = spelling(text[: suffix.start()])
             yield _Reading(
                 rest, [name for name in self._named(rest) if name.text[1:] and not name.text.islower()]
             )
@@ -108,11 +94,7 @@ class Linker:
             yield _Reading([*words, head], self._named([*words, head]), safe=False)
 
     def _named(self, words: Sequence[str]) -> list[Name]:
-        return self._spelled.get(_joined(tuple(map(self._dictionary.base, words))), []) if words else []
-
-    def _reordered(self, words: Sequence[str]) -> list[Name]:
-        phrase = tuple(map(self._dictionary.base, words))
-        return self._spelled.get(_unordered(phrase), []) if _may_reorder(phrase) else []
+        return self._spellings.named([*map(self._base, words)])
 
     def _hierarchy_agrees(self, name: Name, words: Sequence[str]) -> bool:
         """Whether the last word is used as the hierarchy would have it.
@@ -122,10 +104,10 @@ class Linker:
         """
         lies_below = self._vocabulary.lies_below
         if len(words) == 1:
-            kinds = self._kinds_of.get(self._dictionary.base(words[0]), [])
+            kinds = self._spellings.ending_in(self._base(words[0]))
             others = sum(not lies_below(kind, name.term) for kind in kinds)
             return others < max(_OTHER_SENSES, len(kinds) / 2)
-        heads = [] if name.kind is NameKind.LABEL or not _may_reorder(words[-1:]) else self._named(words[-1:])
+        heads = [] if name.kind is NameKind.LABEL or not is_movable(words[-1]) else self._named(words[-1:])
         return all(lies_below(name.term, head.term) for head in heads if head.kind is NameKind.LABEL)
 
 
@@ -136,22 +118,6 @@ def _ranked(reading: _Reading, text: str) -> list[tuple[tuple[bool, bool, NameKi
         name for name in reading.names if name.text in text or not _PRONOUNCEABLE_ACRONYM.fullmatch(name.text)
     ]
     return sorted(((not name.is_exact, key(name.text) != written, name.kind), name) for name in names)
-
-
-def _joined(phrase: Phrase) -> str:
-    """Without the breaks after letters: SK-OV-3 is SKOV3, but 1-5 is not 15."""
-    return "".join(f"{word} " if word[-1].isdigit() else word for word in phrase)
-
-
-def _may_reorder(phrase: Sequence[str]) -> bool:
-    """Order matters where a number, a sign, a letter or a relating word belongs to its neighbour."""
-    return all(
-        word == "of" or (len(word) > 2 and word.isalpha() and word not in _RELATING) for word in phrase
-    )
-
-
-def _unordered(phrase: Phrase) -> str:
-    return "~" + " ".join(sorted(word for word in phrase if word not in ("of", "the")))
 
 
 def _trimmed(words: list[str], spare: frozenset[str]) -> list[list[str]]:

@@ -6,7 +6,7 @@ from kgrec.annotate.lexicon import Lexicon
 from kgrec.annotate.result import Result
 from kgrec.model.annotations import Basis, Cutoffs, Match
 from kgrec.model.curation import Predicate, Ruling
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 
 
 @dataclass(frozen=True)

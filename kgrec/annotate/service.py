@@ -15,9 +15,10 @@ from kgrec.model.annotations import Annotation, Cutoffs, Workflow
 from kgrec.model.errors import InvalidInput, NotFound
 from kgrec.model.records import Binding
 from kgrec.model.terms import Scope
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 from kgrec.records.links import Linker
 from kgrec.records.tables import Tables
+from kgrec.store.cache import Cache
 from kgrec.text.embedder import Embedder
 from kgrec.text.endpoints import Endpoint
 from kgrec.text.placeholders import filled_key
@@ -42,7 +43,7 @@ class Annotator:
         self._cache = cache
         self._tables = tables
         self._linker = linker
-        self._lexicons = Lexicons()
+        self._lexicons = Lexicons(Cache(cache))
         self.link = self._lexicons.link
 
     @cached_property

@@ -8,7 +8,7 @@ from kgrec.annotate.query import Query, queries
 from kgrec.annotate.reading import passages
 from kgrec.annotate.space import Embed, Space
 from kgrec.model.curation import Ruling
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 
 
 class Student:

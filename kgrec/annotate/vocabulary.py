@@ -1,8 +1,8 @@
 """The terms that an annotation may use."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ _SPECIMENS = {
     "plant anatomical entity",
 }
 _DESCRIPTION_LENGTH = 240
+KINDS = tuple(NameKind)
+_SCOPES = [SynonymScope.__members__.get(kind.name) for kind in KINDS]
 
 
 class Name(NamedTuple):
@@ -35,29 +37,35 @@ class Name(NamedTuple):
 
 
 class Vocabulary:
-    """The terms that a mask lets through, numbered from 0. `names` is sorted by term, with its label first."""
+    """The terms that a mask lets through, numbered from 0."""
 
     def __init__(
-        self, index: TermIndex, mask: np.ndarray, more_names: Iterable[tuple[str, str]] = ()
+        self, index: TermIndex, mask: np.ndarray, more_names: Sequence[tuple[str, str]] = ()
     ) -> None:
         """`more_names` are (text, ID) pairs that count as labels."""
         self.index = index
         self.mask = mask
         self._numbers: list[int] = np.flatnonzero(mask).tolist()
         self._places = {number: place for place, number in enumerate(self._numbers)}
-        self.allowed_names = mask[index.names.owners]
-        columns = (index.names.owners, index.names.kinds, index.names.places)
-        rows = sorted(zip(*(column[self.allowed_names].tolist() for column in columns), strict=True))
-        kinds = list(NameKind)
-        self.names = [
-            Name(self._places[owner], kinds[kind], index.name_texts[at]) for owner, kind, at in rows
-        ]
-        if more := [
-            Name(term, NameKind.LABEL, text) for text, id in more_names if (term := self.find(id)) is not None
-        ]:
-            self.names = sorted(self.names + more, key=lambda name: name.term)
+        self._more_names = more_names
         self.ancestors = cache(self._ancestors)
         self._wholes = cache(lambda number: index.hierarchy.ancestors(number, IS_A_OR_PART_OF))
+
+    @cached_property
+    def allowed_names(self) -> np.ndarray:
+        """A mask over the index's names."""
+        return np.asarray(self.mask[self.index.names.owners])
+
+    @cached_property
+    def names(self) -> list[Name]:
+        """Sorted by term, with its label first."""
+        every, texts = self.index.names, self.index.name_texts
+        columns = np.array([every.owners, every.kinds, every.places])[:, self.allowed_names]
+        rows = zip(*columns[:, np.lexsort(columns[::-1])].tolist(), strict=True)
+        names = [Name(self._places[owner], KINDS[kind], texts[at]) for owner, kind, at in rows]
+        found = ((text, self.find(id)) for text, id in self._more_names)
+        more = [Name(term, NameKind.LABEL, text) for text, term in found if term is not None]
+        return sorted(names + more, key=lambda name: name.term) if more else names
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -98,8 +106,13 @@ class Vocabulary:
         return self.names[bisect_left(self.names, term, key=lambda name: name.term)]
 
     def match(
-        self, name: Name, score: float, evidence: str, basis: Basis, relation: Predicate = Predicate.CLOSE
+        self,
+        name: Name,
+        score: float,
+        evidence: str,
+        basis: Basis,
+        relation: Predicate = Predicate.CLOSE,
+        sure: bool = False,
     ) -> Match:
-        scope = SynonymScope.__members__.get(name.kind.name)
-        found = self.term(name.term), round(float(score), 4), name.text, scope
-        return Match(*found, evidence=evidence, basis=basis, relation=relation)
+        found = self.term(name.term), round(float(score), 4), name.text, _SCOPES[name.kind]
+        return Match(*found, evidence=evidence, basis=basis, relation=relation, needs_review=not sure)

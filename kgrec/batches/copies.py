@@ -84,10 +84,10 @@ def copied(graph: KnowledgeGraph) -> Iterator[Copy]:
         del fork
         folder.switch(0)
         folder.release()
-        yield Copy(folder.path, graph.embedder._name)
+        yield Copy(folder.path, graph.embedder.name)
 
 
 def _open(folder: Path, model: str) -> KnowledgeGraph:
     graph = KnowledgeGraph(folder, create=False)
-    graph.embedder._name, graph.embedder._threads = model, 1
+    graph.embedder.name, graph.embedder.threads = model, 1
     return graph

@@ -16,7 +16,7 @@ from kgrec.model.annotations import Annotation, Cutoffs, Workflow
 from kgrec.model.curation import Decision
 from kgrec.model.errors import InvalidInput
 from kgrec.model.terms import Scope
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 from kgrec.terms.index import TermIndex
 
 FOLDS = 5

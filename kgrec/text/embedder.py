@@ -66,8 +66,8 @@ class OnnxEmbedder:
     """
 
     def __init__(self, model: str | None = None, threads: int = 0) -> None:
-        self._name = model or os.environ.get("KGREC_SENTENCE_MODEL") or DEFAULT_MODEL
-        self._threads = threads
+        self.name = model or os.environ.get("KGREC_SENTENCE_MODEL") or DEFAULT_MODEL
+        self.threads = threads
         self._loaded: _Model | None = None
         self._loading = threading.Lock()
 
@@ -115,7 +115,7 @@ class OnnxEmbedder:
                     self._loaded = self._load()
                 except Exception as error:  # The hub, the tokenizer and the runtime share no error class.
                     cause = str(error).partition("\n")[0]
-                    raise Unavailable(f"The sentence model {self._name!r} can't be had: {cause}") from error
+                    raise Unavailable(f"The sentence model {self.name!r} can't be had: {cause}") from error
             return self._loaded
 
     def _load(self) -> _Model:
@@ -127,14 +127,14 @@ class OnnxEmbedder:
         tokenizer = Tokenizer.from_file(str(vocabulary))
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
+        options.intra_op_num_threads = self.threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         with weights.open("rb") as file:
             return _Model(session, tokenizer.compile(), hashlib.file_digest(file, "sha256").hexdigest())
 
     def _files(self) -> tuple[Path, Path]:
-        folder = Path(self._name).expanduser()
+        folder = Path(self.name).expanduser()
         if folder.is_dir():
             weights = folder / "onnx" / "model.onnx" if (folder / "onnx").is_dir() else folder / "model.onnx"
             return weights, folder / "tokenizer.json"
@@ -144,5 +144,5 @@ class OnnxEmbedder:
         """The hub is asked only for a file that this machine doesn't have yet."""
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-        known = try_to_load_from_cache(self._name, file)
-        return Path(known if isinstance(known, str) else hf_hub_download(self._name, file))
+        known = try_to_load_from_cache(self.name, file)
+        return Path(known if isinstance(known, str) else hf_hub_download(self.name, file))

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgrec.cli.console import Console, table
+from kgrec.cli.console import Console, counted, table
 from kgrec.cli.groups import evaluate, kgrec
 from kgrec.cli.parameters import F, FileOrText, InputFile, OutputFile, pairs, scope_of, scope_options
 from kgrec.cli.running import on_store
+from kgrec.cli.workers import worker_options
 from kgrec.formats.records.options import ReadOptions
 from kgrec.model.annotations import Annotation, Cutoffs, Workflow
 from kgrec.model.errors import InvalidInput, KgrecError
@@ -68,6 +70,7 @@ def _settings(options: dict[str, Any]) -> tuple[Cutoffs, ReadOptions]:
 )
 @click.option("--template", help="With --field: use that field's binding and decisions.")
 @click.option("--field")
+@worker_options
 @_shared_options
 @on_store()
 def annotate(
@@ -80,12 +83,15 @@ def annotate(
     save: str | None,
     template: str | None,
     field: str | None,
+    workers: int | None,
+    scheduler: str | None,
     ontologies: list[str],
     under: list[str],
     workflow: str,
     **options: Any,
 ) -> None:
     """Find the terms that a text, or each text in a table's column, stands for."""
+    from kgrec.batches import Workers, run
     from kgrec.formats.annotations import annotation_bytes, format_of
 
     cutoffs, reading = _settings(options)
@@ -96,12 +102,22 @@ def annotate(
         raise InvalidInput("A workbook needs a file. Give -o.")
     if save is not None:
         check_name("a set of annotations", save)
+    calls_out = graph.annotator.calls_out(Workflow(workflow))
+    if calls_out and (workers or scheduler):
+        raise InvalidInput("This workflow waits on an endpoint, which takes no workers. Set its concurrency.")
     texts, columns = _texts(console, source, column, reading)
-    found = graph.annotate(texts, scope_of(ontologies, under), Workflow(workflow), cutoffs, template, field)
+    distinct = list(dict.fromkeys(texts))
+    work = partial(_work, (scope_of(ontologies, under), Workflow(workflow), cutoffs, template, field))
+    done = (
+        work(graph, distinct)
+        if calls_out
+        else run(graph, work, distinct, "Annotating", Workers(workers, scheduler))
+    )
+    found = list(map(dict(zip(distinct, done, strict=True)).__getitem__, texts))
     if output and format:
         with replacing(output) as file:
             file.write(annotation_bytes(format, found, columns))
-        console.note(f"Wrote {len(found):,} annotations to {output}.")
+        console.note(f"Wrote {counted(len(found), 'annotation')} to {output}.")
     elif format:
         console.write(annotation_bytes(format, found, columns).decode())
     else:
@@ -110,11 +126,15 @@ def annotate(
         )
     if save is not None:
         saved = graph.annotations.save(found, save)
-        console.note(f"Saved {saved.saved:,} annotations to <{saved.graph}>.")
+        console.note(f"Saved {counted(saved.saved, 'annotation')} to <{saved.graph}>.")
     if failed := [each for each in found if each.error]:
         raise KgrecError(
             f"{len(failed):,} of {len(found):,} texts failed. The first, {failed[0].text[:60]!r}: {failed[0].error}"
         )
+
+
+def _work(settings: tuple[Any, ...], graph: KnowledgeGraph, texts: Sequence[str]) -> list[Annotation]:
+    return graph.annotate(texts, *settings)
 
 
 def _texts(
@@ -200,7 +220,7 @@ def evaluate_annotate(
     """Score annotations against a table with the columns text and gold, whose terms are joined by |."""
     from kgrec.evaluate import annotate as scoring
     from kgrec.evaluate.annotate_files import read_examples, read_predictions
-    from kgrec.records.curation_view import Decisions
+    from kgrec.records.decisions import Decisions
 
     if curated + stored + bool(predictions) > 1:
         raise InvalidInput("Give only one of --curated, --stored and --predictions.")
