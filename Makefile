@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+unexport PYTHONDONTWRITEBYTECODE  # The tests start hundreds of processes.
 
 .PHONY: demo llama test lint schema audit browser pins
 

@@ -1,5 +1,6 @@
 """The command line. Each module in `commands` adds its own, and imports nothing heavy until one runs."""
 
+import gc
 import pkgutil
 from importlib import import_module
 
@@ -15,4 +16,5 @@ def command_line() -> click.Group:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Loads make millions of objects, and hardly any cycles.
     command_line()(prog_name="kgrec")

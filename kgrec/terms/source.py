@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -82,15 +83,35 @@ _LISTS = {
     "<http://purl.org/dc/terms/isReplacedBy>": "replaced_by",
     OBO_IN_OWL.hasAlternativeId: "alternative_ids",
 }
+_DEFINITIONS = (SKOS.definition, OBO.IAO_0000115)
+_VERSIONS = (OWL.versionInfo, OWL.versionIRI)
+_TYPES = (*_TERM_TYPES, OWL.Ontology, SKOS.ConceptScheme)
+_PROPERTIES = (
+    RDFS.subClassOf,
+    SKOS.broader,
+    SKOS.narrower,
+    *_NAMES,
+    *_LISTS,
+    *_DEFINITIONS,
+    OWL.deprecated,
+    *_VERSIONS,
+)
+_READERS = 4
 _NOT_TERMS = (OWL.base, RDFS.base, OBO_IN_OWL.base)
 
 
 def read_source(store: Triples, graph: str, name: str, prefixes: dict[str, str]) -> Source:
-    def members(type: str) -> Iterator[str]:
-        return (iri for (iri,) in store.select(query("ontology-members", ontology=graph, type=type[1:-1])))
+    queries = {type: query("ontology-members", ontology=graph, type=type[1:-1]) for type in _TYPES}
+    queries |= {p: query("ontology-statements", ontology=graph, property=p[1:-1]) for p in _PROPERTIES}
+    queries["parts"] = query("ontology-parts", ontology=graph)
+    with ThreadPoolExecutor(_READERS) as pool:  # The store answers without holding the GIL.
+        answers = {key: pool.submit(list, store.select(text)) for key, text in queries.items()}
+        return _source(lambda key: answers[key].result(), name, prefixes)
 
-    def statements(property: str) -> Iterator[list[str]]:
-        return store.select(query("ontology-statements", ontology=graph, property=property[1:-1]))
+
+def _source(statements: Callable[[str], list[list[str]]], name: str, prefixes: dict[str, str]) -> Source:
+    def members(type: str) -> Iterator[str]:
+        return (iri for (iri,) in statements(type))
 
     edges = [(term, parent) for p in (RDFS.subClassOf, SKOS.broader) for term, parent, _ in statements(p)]
     edges += [(term, parent) for parent, term, _ in statements(SKOS.narrower)]
@@ -103,7 +124,7 @@ def read_source(store: Triples, graph: str, name: str, prefixes: dict[str, str])
     for term, parent in edges:
         if term in entries and not parent.startswith(_NOT_TERMS):
             entries[term].is_a.append(parent)
-    for part, whole in store.select(query("ontology-parts", ontology=graph)):
+    for part, whole in statements("parts"):
         if part in entries:
             entries[part].part_of.append(whole)
     for property, kind in _NAMES.items():
@@ -112,7 +133,7 @@ def read_source(store: Triples, graph: str, name: str, prefixes: dict[str, str])
     for property, attribute in _LISTS.items():
         for entry, value, _ in about_terms(property):
             getattr(entry, attribute).append(value)
-    for property in (SKOS.definition, OBO.IAO_0000115):
+    for property in _DEFINITIONS:
         for entry, text, _ in sorted(about_terms(property), key=lambda s: (-_preference(s[2]), s[1])):
             entry.definition = text
     for entry, flag, _ in about_terms(OWL.deprecated):
@@ -120,9 +141,7 @@ def read_source(store: Triples, graph: str, name: str, prefixes: dict[str, str])
 
     described = [_tidy(entry) for entry in entries.values() if entry != Entry(entry.iri)]
     headers = sorted({*members(OWL.Ontology), *members(SKOS.ConceptScheme)})
-    versions = [
-        v for p in (OWL.versionInfo, OWL.versionIRI) for s, v, _ in sorted(statements(p)) if s in headers
-    ]
+    versions = [v for p in _VERSIONS for s, v, _ in sorted(statements(p)) if s in headers]
     spaces = [namespace(entry.iri) for entry in described]
     own = _own_namespaces(Counter(spaces), headers, name)
     return Source(

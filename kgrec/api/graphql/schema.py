@@ -15,12 +15,12 @@ from graphql import (
     GraphQLResolveInfo,
     GraphQLSchema,
     Undefined,
-    default_field_resolver,
     get_nullable_type,
 )
 from strawberry.tools import merge_types
 
 from kgrec.api import graphql
+from kgrec.api.graphql import direct
 from kgrec.api.graphql.context import Context
 
 _COST_OF_A_ROOT_LIST = 100
@@ -57,11 +57,13 @@ def _build() -> GraphQLSchema:
     for type in built.type_map.values():
         if isinstance(type, GraphQLInputObjectType):
             _hide_null_defaults(type.fields.values())
+            direct.construct_directly(type)
         elif isinstance(type, GraphQLObjectType) and not type.name.startswith("__"):
             for field in type.fields.values():
                 _hide_null_defaults(field.args.values())
+                field.resolve = direct.resolver(field)
                 if isinstance(get_nullable_type(field.type), GraphQLList):
-                    field.resolve = _metered(field.resolve or default_field_resolver)
+                    field.resolve = _metered(field.resolve)
     return built
 
 
