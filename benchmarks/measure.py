@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 ROOT = Path(__file__).parents[1]
@@ -43,18 +42,22 @@ class Run:
     output: str
 
 
+# Linux counts a parent's memory into its child's peak, so a small process starts the command.
+_STARTER = """import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss / 1024}", file=sys.stderr)
+sys.exit(bool(status))"""
+
+
 def run_command(*command: object) -> Run:
     """`megabytes` is the peak of the largest process."""
-    with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, status
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            sys.exit(f"{command} failed:\n{errors.read()[-2000:]}")
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+    done = subprocess.run(
+        [sys.executable, "-c", _STARTER, *map(str, command)], capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
+    return Run(*map(float, done.stderr.split()[-2:]), done.stdout)
 
 
 def peer(script: str, *arguments: object) -> Any:

@@ -17,6 +17,10 @@ def option_key(text: str) -> str:
     return key(text) or text.strip()
 
 
+def offers_terms(binding: Binding) -> bool:
+    return bool(binding.ontologies or binding.under or any(option.term for option in binding.options))
+
+
 class Allowed:
     """`mask` marks the allowed terms by number. `missing` lists what the binding names and isn't loaded."""
 

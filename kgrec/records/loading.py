@@ -12,6 +12,7 @@ from kgrec.model import progress
 from kgrec.model.errors import InvalidFile, KgrecError
 from kgrec.model.identifiers import check_name, digest
 from kgrec.model.records import Binding, Field, FieldValue, Row, Template
+from kgrec.records.bindings import offers_terms
 from kgrec.records.edit import Edit
 from kgrec.records.links import Linker
 from kgrec.records.rdf import RecordTriples
@@ -167,7 +168,10 @@ def _put_all(edit: Edit, files: list[_File]) -> int:
             seen[id] = file, row
             try:
                 edit.put(
-                    id, row.study, list(_split(row.values, separators)) if separators else row.values, columns
+                    id,
+                    row.study,
+                    list(split_values(row.values, separators)) if separators else row.values,
+                    columns,
                 )
             except KgrecError as error:
                 raise InvalidFile.at(file.path, row.line, str(error)) from error
@@ -191,7 +195,7 @@ def _identified(rows: list[Row]) -> Iterator[tuple[str, Row]]:
             yield row.id, row
 
 
-def _split(values: Sequence[FieldValue], separators: dict[str, str]) -> Iterator[FieldValue]:
+def split_values(values: Sequence[FieldValue], separators: dict[str, str]) -> Iterator[FieldValue]:
     for value in values:
         if value.field in separators and not (value.term or value.position):
             parts = (part.strip() for part in value.value.split(separators[value.field]))
@@ -200,12 +204,8 @@ def _split(values: Sequence[FieldValue], separators: dict[str, str]) -> Iterator
             yield value
 
 
-def _offers_terms(binding: Binding) -> bool:
-    return bool(binding.ontologies or binding.under or any(option.term for option in binding.options))
-
-
 def _linked(table: Table) -> dict[str, tuple[int, int]]:
-    counts = {field.name: [0, 0] for field in table.template.fields if _offers_terms(field.binding)}
+    counts = {field.name: [0, 0] for field in table.template.fields if offers_terms(field.binding)}
     for value, uses in zip(table.values, table.uses, strict=True):
         if value.field in counts and value.pool:
             counts[value.field][0] += uses * bool(value.term)
