@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from kgrec.batches import Workers as Workers
     from kgrec.formats.records import ReadOptions as ReadOptions
     from kgrec.graph import KnowledgeGraph as KnowledgeGraph
     from kgrec.model.annotations import Cutoffs as Cutoffs
@@ -21,12 +22,17 @@ if TYPE_CHECKING:
     from kgrec.model.senses import SenseOptions as SenseOptions
     from kgrec.model.terms import Relation as Relation
     from kgrec.model.terms import Scope as Scope
+    from kgrec.sheets.export import export_records as export_records
+    from kgrec.sheets.review import review_file as review_file
     from kgrec.text.endpoints import Endpoint as Endpoint
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "KnowledgeGraph": "graph",
     "ReadOptions": "formats.records",
+    "Workers": "batches",
+    "export_records": "sheets.export",
+    "review_file": "sheets.review",
     "KgrecError": "model.errors",
     "Endpoint": "text.endpoints",
     **dict.fromkeys(("Cutoffs", "Workflow"), "model.annotations"),

@@ -144,6 +144,12 @@ class Server:
         self.process.wait()
 
 
+@pytest.fixture(scope="session")
+def start_server():
+    """For servers that outlive one test."""
+    return Server
+
+
 @pytest.fixture
 def serve(store):
     """Starts servers on `store`, with further arguments."""
