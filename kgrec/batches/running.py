@@ -31,7 +31,7 @@ def run(
     work: Work[T, R],
     items: Sequence[T],
     description: str,
-    workers: Workers = Workers(),  # noqa: B008  # It is frozen.
+    workers: Workers = Workers(),
 ) -> list[R]:
     """What `work(graph, items)` would give: one result for each item, in order.
 

@@ -1,7 +1,7 @@
-"""Reading curated text-to-term pairs: SSSOM, or a table with the columns text and gold."""
+"""Reading curated text-to-term pairs: SSSOM, a table with the columns text and gold, or a reviewed table."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -9,7 +9,9 @@ from pathlib import Path
 
 from kgrec.formats import sssom
 from kgrec.formats.records import ReadOptions, Table
-from kgrec.formats.records.reader import open_table
+from kgrec.formats.records.additions import Additions
+from kgrec.formats.records.reader import format_of, open_table
+from kgrec.formats.records.sheet import Sheet
 from kgrec.formats.records.source import Source
 from kgrec.model.curation import Decision, Predicate
 from kgrec.model.errors import InvalidFile, KgrecError
@@ -25,13 +27,18 @@ class MappingFile:
     warnings: list[str]
 
 
-def read_mappings(path: Path, options: ReadOptions = ReadOptions()) -> MappingFile:
+def read_mappings(
+    path: Path, options: ReadOptions, corrections: Callable[[Sheet], Iterable[tuple[int, Decision]]]
+) -> MappingFile:
+    """`corrections` reads a table that has kgrec's columns of terms."""
     with ExitStack() as stack:
         source = Source(path, options, stack)
         header = _leading_comments(source)
         if any("curie_map" in line for line in header) and options.header_row is None:
             source.options = replace(options, header_row=len(header) + 1)  # However long the header is.
         table = open_table(source)
+        if Additions(table).terms:
+            return MappingFile(list(corrections(Sheet(table, format_of(table)))), source.warnings)
         if table.find("predicate_id", "object_id", "subject_label") is None:
             return MappingFile(list(_each_row(table, _gold_reader(table))), source.warnings)
         reader = sssom.RowReader(table, header)

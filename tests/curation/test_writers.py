@@ -3,6 +3,7 @@ import io
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -76,13 +77,16 @@ def test_sssom_declares_its_prefixes_and_calls_no_loose_synonym_exact():
     assert all(row["confidence"] and row["subject_type"] == "rdfs literal" for row in rows)
 
 
-@pytest.mark.skipif(not shutil.which("sssom"), reason="needs sssom-py's command: `uv tool install sssom`")
+SSSOM = shutil.which("sssom") or shutil.which(Path(__file__).parents[2] / "build/peers/bin/sssom")
+
+
+@pytest.mark.skipif(not SSSOM, reason="needs sssom-py's command, on the PATH or in build/peers")
 def test_sssom_is_valid_under_sssom_py(tmp_path):
     file = tmp_path / "annotations.sssom.tsv"
     file.write_bytes(
         annotation_bytes("sssom", [*ANNOTATIONS, Annotation("NA", ()), Annotation('# "a"\tb', ())])
     )
-    done = subprocess.run(["sssom", "validate", file], capture_output=True, text=True)
+    done = subprocess.run([SSSOM, "validate", file], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import codecs
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from kgrec.cli.console import Console, table
+from kgrec.cli.console import Console, counted, table
 from kgrec.cli.groups import kgrec, load, remove
 from kgrec.cli.parameters import FileOrText, InputFile, OutputFile
 from kgrec.cli.running import on_store
-from kgrec.model.errors import InvalidFile
+from kgrec.model.errors import InvalidFile, InvalidInput
 from kgrec.rdf.media import GRAPHS, RESULTS
 
 if TYPE_CHECKING:
@@ -58,17 +59,52 @@ def sparql(
     "-o", "--output", type=OutputFile(), help="The suffix picks the format.  [default: standard output]"
 )
 @click.option("--graph", "name", metavar="NAME|IRI", help="Only this ontology, template or other graph.")
-@click.option("--format", help="nq, trig, jsonld, ttl, nt or rdf. The first three keep graphs apart.")
+@click.option("--template", metavar="NAME", help="Only this template's records.")
+@click.option(
+    "--format",
+    help="nq, trig or jsonld, which keep graphs apart; ttl, nt or rdf; or for records, csv, tsv or xlsx.",
+)
 @on_store()
 def export(
-    graph: KnowledgeGraph, console: Console, output: Path | None, name: str | None, format: str | None
+    graph: KnowledgeGraph,
+    console: Console,
+    output: Path | None,
+    name: str | None,
+    template: str | None,
+    format: str | None,
 ) -> None:
-    """Write the store, or one graph, as RDF."""
+    """Write the store or one graph as RDF, or a template's records as a table."""
+    from kgrec.formats.table_writer import TABLE_FORMATS
+
+    if name and template:
+        raise InvalidInput("Give only one of --graph and --template.")
+    if (format or (output.suffix[1:] if output else "")).lower() in TABLE_FORMATS:
+        return _export_table(graph, console, output, template or name, format)
+    if template:
+        name = graph.journal.iris.template(graph.tables.get(template).template.name)
     if output:
         graph.exports.write(output, name, format)
         console.result({"file": str(output)}, f"Wrote {output}.")
     else:
         _print(console, graph.exports.chunks(format or "nq", name))
+    return None
+
+
+def _export_table(
+    graph: KnowledgeGraph, console: Console, output: Path | None, template: str | None, format: str | None
+) -> None:
+    from kgrec.sheets.export import export_records
+
+    names = graph.tables.names()
+    if template is None and len(names) != 1:
+        raise InvalidInput(
+            f"A table holds one template's records. Give --template: {', '.join(names) or 'none yet'}."
+        )
+    if output is None:
+        raise InvalidInput("A table needs a file. Give -o.")
+    done = export_records(graph, template or names[0], output, format)
+    keys = shlex.join(["--id-column", done.id_column, "--study-column", done.study_column])
+    console.result(done, f"Wrote {counted(done.records, 'record')} to {output}. To load them, give {keys}.")
 
 
 @load.command("rdf")

@@ -15,7 +15,7 @@ from kgrec.model.limits import MAX_VALUE
 
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _NO_DELIMITER = "\x1f"  # The csv module needs one even for a single column.
-_EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]', re.IGNORECASE)
+EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]', re.IGNORECASE)
 # The apostrophe that keeps a spreadsheet from running a cell as a formula is no part of its text.
 _ESCAPED_FORMULA = re.compile(r"'+[=+\-@\t\r]")
 # A quote that opens a tab-separated cell, and the rest of the cell if a quote closes it properly.
@@ -24,10 +24,13 @@ _OPENED = re.compile(r'"(?<![^\t\r\n]")((?:[^"]++|"")*+"(?![^\t\r\n]))?')
 
 def read(source: Source) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # One setting for the whole process.
-    hint = _EXCEL_HINT.match(source.start)
+    hint = EXCEL_HINT.match(source.start)
     delimiter = _given(source.options.delimiter) or (hint[1] if hint else _guess(source))
-    lines = islice(_grid(source, delimiter), 1 if hint else 0, None)
-    return find_table(source, lines, delimiter=None if delimiter == _NO_DELIMITER else delimiter)
+
+    def grid() -> Iterator[Line]:
+        return islice(_grid(source, delimiter), 1 if hint else 0, None)
+
+    return find_table(source, grid, delimiter=None if delimiter == _NO_DELIMITER else delimiter)
 
 
 def _grid(source: Source, delimiter: str) -> Iterator[Line]:

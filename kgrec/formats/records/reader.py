@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from kgrec.formats.records import biosample, delimited, geo, jsonl, long, sdrf, wide
+from kgrec.formats.records.additions import without_additions
 from kgrec.formats.records.file import RecordFile
+from kgrec.formats.records.sheet import Sheet, sheet_of
 from kgrec.formats.records.source import Source
 from kgrec.formats.records.table import Table
 from kgrec.model.errors import InvalidInput, NotFound
@@ -41,18 +43,39 @@ def open_table(source: Source) -> Table:
 
 
 def open_records(source: Source) -> RecordFile:
-    options = source.options
-    format = options.format or _document_format(source)
-    if format and format not in _TABLES | _DOCUMENTS:
-        raise InvalidInput(str(NotFound.among("--format", format, _TABLES | _DOCUMENTS)))
+    format = _format(source)
     if format in _DOCUMENTS:
         file = _DOCUMENTS[format](source)
     else:
-        table = open_table(source)
+        table = without_additions(open_table(source))
         file = _TABLES[format or _table_format(table)](table)
-    if options.study:
-        return replace(file, rows=(row._replace(study=options.study) for row in file.rows))
-    return file
+    return _in_study(file, source.options.study)
+
+
+def open_sheet(source: Source, template: str) -> Sheet:
+    """The file's own table if that has a row for each record, and otherwise one that is made of its records."""
+    if _format(source) in _DOCUMENTS:
+        return sheet_of(source, open_records(source), template)
+    table = open_table(source)
+    if (format := format_of(table)) == "long":
+        return sheet_of(source, _in_study(long.read(table), source.options.study), template)
+    return Sheet(table, format)
+
+
+def format_of(table: Table) -> str:
+    return table.source.options.format or _table_format(without_additions(table))
+
+
+def _in_study(file: RecordFile, study: str | None) -> RecordFile:
+    return replace(file, rows=(row._replace(study=study) for row in file.rows)) if study else file
+
+
+def _format(source: Source) -> str | None:
+    """None for a table whose columns will tell."""
+    format = source.options.format or _document_format(source)
+    if format and format not in _TABLES | _DOCUMENTS:
+        raise InvalidInput(str(NotFound.among("--format", format, _TABLES | _DOCUMENTS)))
+    return format
 
 
 def _document_format(source: Source) -> str | None:

@@ -34,12 +34,12 @@ _SEVEN_DIGITS = {
     "UBERON",
     "UO",
 }
-_RESERVED = ("not available", "not applicable")
+RESERVED = ("not available", "not applicable")
 _TAXONOMIES = {"NEWT", "NCBITAXON", "NCBI TAXONOMY", "NCBITAX"}
 
 
 @dataclass
-class _Column:
+class ValueColumn:
     """A column of values, with the columns after it that give their term."""
 
     field: str
@@ -54,34 +54,40 @@ def is_sdrf(table: Table) -> bool:
     )
 
 
+def key_columns(table: Table) -> tuple[int, int | None]:
+    """Those of the ID and the study."""
+    options = table.source.options
+    id_at = table.chosen(options.id_column, "sample name", "source name")
+    if id_at is None:
+        raise table.source.error(table.header_line, "there is no 'source name' column. Give --id-column.")
+    return id_at, table.chosen(options.study_column, "comment[proteomexchange accession number]")
+
+
 def read(table: Table) -> RecordFile:
     """A sample has a row for each of its assays or files. They merge, keeping each value once."""
     source, options = table.source, table.source.options
-    id_at = table.chosen(options.id_column, "sample name", "source name")
-    if id_at is None:
-        raise source.error(table.header_line, "there is no 'source name' column. Give --id-column.")
-    study_at = table.chosen(options.study_column, "comment[proteomexchange accession number]")
+    id_at, study_at = key_columns(table)
     names = FieldNames(source.path)
-    columns = _columns(table, names, (id_at, study_at))
-    value = lru_cache(maxsize=100_000)(_value)
+    columns = value_columns(table, names, (id_at, study_at))
+    cached = lru_cache(maxsize=100_000)(value)
 
     def rows() -> Iterator[Row]:
         samples: dict[tuple[str, str], tuple[int, dict[FieldValue, None]]] = {}
         unread: dict[str, tuple[int, str]] = {}
-        file_study = None
+        named = None
         for line, cells in table.rows:
             if not (id := cells[id_at].strip()):
                 raise source.error(
                     line, f"the row has no {table.names[id_at]!r}, so it belongs to no sample."
                 )
             study = options.study or ("" if study_at is None else cells[study_at].strip())
-            if not study or study.lower() in _RESERVED:
-                study = file_study = file_study or _file_study(source)
+            if not study or study.lower() in RESERVED:
+                study = named = named or file_study(source)
             _, values = samples.setdefault((study, id), (line, {}))
             for column in columns:
                 ontology = "" if column.ontology_at is None else cells[column.ontology_at]
                 accession = "" if column.accession_at is None else cells[column.accession_at]
-                if found := value(column.field, cells[column.at], ontology, accession):
+                if found := cached(column.field, cells[column.at], ontology, accession):
                     values[found] = None
                     names.add(found.field)
                     if accession.strip() and not found.term:
@@ -105,8 +111,8 @@ def _distinct(values: Collection[FieldValue]) -> tuple[FieldValue, ...]:
     return tuple(kept.values())
 
 
-def _columns(table: Table, names: FieldNames, keys: tuple[int | None, ...]) -> list[_Column]:
-    columns: list[_Column] = []
+def value_columns(table: Table, names: FieldNames, keys: tuple[int | None, ...]) -> list[ValueColumn]:
+    columns: list[ValueColumn] = []
     for at, name in enumerate(table.names):
         if at in keys:
             continue
@@ -115,18 +121,20 @@ def _columns(table: Table, names: FieldNames, keys: tuple[int | None, ...]) -> l
         elif columns and name.casefold() == "term accession number":
             columns[-1].accession_at = at
         elif columns and _UNIT.fullmatch(name):
-            columns.append(_Column(names[f"{columns[-1].field} unit"], at))
+            columns.append(ValueColumn(names[f"{columns[-1].field} unit"], at))
         elif name:
-            columns.append(_Column(names[found[2] if (found := _BRACKETED.fullmatch(name)) else name], at))
+            columns.append(
+                ValueColumn(names[found[2] if (found := _BRACKETED.fullmatch(name)) else name], at)
+            )
         else:
-            columns.append(_Column(f"column {at + 1}", at))  # Becomes a field only if it holds something.
+            columns.append(ValueColumn(f"column {at + 1}", at))  # Becomes a field only if it holds something.
     return columns
 
 
-def _value(field: str, text: str, ontology: str, accession: str) -> FieldValue | None:
+def value(field: str, text: str, ontology: str, accession: str) -> FieldValue | None:
     """A cell's value. One that says more than a term's name and accession keeps its whole text.
 
-    >>> _value("label", "AC=MS:1002038;NT=label free sample", "", "")[1:3]
+    >>> value("label", "AC=MS:1002038;NT=label free sample", "", "")[1:3]
     ('label free sample', 'MS:1002038')
     """
     matches = [_PAIR.fullmatch(part) for part in text.split(";") if part.strip()]
@@ -159,7 +167,7 @@ def _term(ontology: str, accession: str) -> str | None:
     return curie if re.fullmatch(r"[A-Za-z][\w-]*:[A-Za-z]*[0-9]+", curie, re.ASCII) else None
 
 
-def _file_study(source: Source) -> str:
+def file_study(source: Source) -> str:
     """These formats name the study in the file's name alone."""
     name = source.name.stem if source.name.suffix.lower() != ".sdrf" else source.name.name
     study = _FORMAT_WORDS.sub("", name).strip(" ._-")

@@ -1,8 +1,8 @@
 """A grid of text cells under a header, whatever file it came from."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, dropwhile, islice
 from typing import TYPE_CHECKING
@@ -21,14 +21,20 @@ MAX_TITLES = 8
 
 @dataclass(frozen=True)
 class Table:
-    """`header` is as written. `rows` skips empty rows, and each of the rest is as wide as the header."""
+    """`header` is as written. `rows` skips empty rows, and each of the rest is as wide as the header.
+
+    `grid` reads every row again, titles and comments too. `given` has the terms that came with the current
+    row's cells, by column.
+    """
 
     source: "Source"
     header_line: int
     header: list[str]
     rows: Iterator[Line]
+    grid: Callable[[], Iterable[Line]]
     sheet: str | None = None
     delimiter: str | None = None
+    given: dict[int, str] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
@@ -55,10 +61,13 @@ class Table:
 
 
 def find_table(
-    source: "Source", grid: Iterable[Line], sheet: str | None = None, delimiter: str | None = None
+    source: "Source",
+    grid: Callable[[], Iterable[Line]],
+    sheet: str | None = None,
+    delimiter: str | None = None,
 ) -> Table:
     """The table in a grid that may start with titles and comments."""
-    lines = (line for line in grid if any(map(str.strip, line[1])))
+    lines = (line for line in grid() if any(map(str.strip, line[1])))
     if (wanted := source.options.header_row) is not None:
         sample = list(islice((line for line in lines if line[0] >= wanted), 1))
         if not sample or sample[0][0] != wanted:
@@ -74,7 +83,7 @@ def find_table(
         cause = f"taken as the header, skipping {len(titles)} above it. If that is wrong, give --header-row."
         source.warn(number, cause)
     rows = _body(source, header, chain(sample[at + 1 :], lines))
-    return Table(source, number, header, rows, sheet, delimiter)
+    return Table(source, number, header, rows, grid, sheet, delimiter)
 
 
 def is_comment(cells: list[str]) -> bool:

@@ -10,9 +10,17 @@ from kgrec.model.records import FieldValue, Row
 _SHARED_CELLS = 10_000  # In each column. Bounds the memory that a column of unique texts takes.
 
 
-def read(table: Table) -> RecordFile:
+def key_columns(table: Table, format: str) -> tuple[int | None, int | None]:
+    """Those of the ID and the study."""
     options = table.source.options
-    return _read(table, table.chosen(options.id_column), table.chosen(options.study_column))
+    if format != "biosample-sheet":
+        return table.chosen(options.id_column), table.chosen(options.study_column)
+    id_at = table.column(options.id_column or "sample_name")
+    return id_at, table.chosen(options.study_column, "bioproject_accession")
+
+
+def read(table: Table) -> RecordFile:
+    return _read(table, *key_columns(table, "table"))
 
 
 def is_biosample_sheet(table: Table) -> bool:
@@ -25,8 +33,8 @@ def is_biosample_sheet(table: Table) -> bool:
 def read_biosample_sheet(table: Table) -> RecordFile:
     """A submitter's sample names are their own, so the BioProject qualifies them if there is one."""
     options = table.source.options
-    id_at = table.column(options.id_column or "sample_name")
-    file = _read(table, id_at, table.chosen(options.study_column, "bioproject_accession"))
+    id_at, study_at = key_columns(table, "biosample-sheet")
+    file = _read(table, id_at, study_at)
     if id_at != table.find("sample_name"):
         return file
     rows = (row._replace(id=qualified(options.study or row.study, row.id)) for row in file.rows)
@@ -68,6 +76,9 @@ def _read(table: Table, id_at: int | None, study_at: int | None) -> RecordFile:
             study = None if study_at is None else cells[study_at].strip() or None
             for at in keys:
                 cells[at] = ""
-            yield Row(id, study, tuple(filter(None, map(getitem, columns, cells))), line)
+            values = list(map(getitem, columns, cells))
+            for at, term in table.given.items():
+                values[at] = FieldValue(names[table.names[at]], cells[at], term)
+            yield Row(id, study, tuple(filter(None, values)), line)
 
     return RecordFile(names.fields, rows(), table.source.warnings)

@@ -12,6 +12,7 @@ from typing import Any
 from openpyxl import load_workbook
 from openpyxl.utils.cell import range_boundaries
 
+from kgrec.formats.records.additions import SUMMARY_SHEET
 from kgrec.formats.records.excel_text import shown
 from kgrec.formats.records.file import tidy
 from kgrec.formats.records.source import Source
@@ -29,7 +30,7 @@ _UNCOMPUTED = re.compile(
 
 def read(source: Source) -> Table:
     content = io.BytesIO(source.bytes().read(_MAX_BYTES))
-    with _parsing(source):
+    with parsing(source):
         with zipfile.ZipFile(content) as archive:
             size = sum(member.file_size for member in archive.infolist())
         source.check_expansion(size, source.path.stat().st_size)
@@ -37,15 +38,18 @@ def read(source: Source) -> Table:
         source.stack.callback(book.close)
         sheet = _choose(source, book.worksheets)
         merged = _scan(source, sheet)
-    lines = _filled_down(_lines(source, sheet), merged)
-    sample = list(islice(lines, SAMPLE_ROWS))
-    width = max((len(cells) for _, cells in sample), default=0)
-    padded = ((number, cells + [""] * (width - len(cells))) for number, cells in chain(sample, lines))
-    return find_table(source, padded, sheet=sheet.title)
+
+    def grid() -> Iterator[Line]:
+        lines = _filled_down(_lines(source, sheet), merged)
+        sample = list(islice(lines, SAMPLE_ROWS))
+        width = max((len(cells) for _, cells in sample), default=0)
+        return ((number, cells + [""] * (width - len(cells))) for number, cells in chain(sample, lines))
+
+    return find_table(source, grid, sheet=sheet.title)
 
 
 @contextmanager
-def _parsing(source: Source) -> Iterator[None]:
+def parsing(source: Source) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions that we don't read.
             yield
@@ -63,7 +67,9 @@ def _choose(source: Source, sheets: list[Any]) -> Any:
             if tidy(sheet.title).casefold() == tidy(name).casefold():
                 return sheet
         raise source.error(None, str(NotFound.among("sheet", name, (sheet.title for sheet in sheets))))
-    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+    visible = [
+        each for each in sheets if each.sheet_state == "visible" and each.title != SUMMARY_SHEET
+    ] or sheets
     if len(visible) == 1:
         return visible[0]
     id_column = tidy(source.options.id_column or "").casefold()
@@ -106,7 +112,7 @@ def _lines(source: Source, sheet: Any) -> Iterator[Line]:
     sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
     rows = enumerate(sheet.iter_rows(), 1)
     while True:
-        with _parsing(source):
+        with parsing(source):
             batch = [(number, _cells(row)) for number, row in islice(rows, SAMPLE_ROWS)]
         if not batch:
             return

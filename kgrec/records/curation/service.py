@@ -117,14 +117,16 @@ class Curation:
     ) -> MappingLoad:
         """Load all of a file's decisions, or none. The last three arguments serve rows that don't give them."""
         from kgrec.formats.mappings import read_mappings
+        from kgrec.records.curation.corrections import corrections
 
-        path = Path(file)
-        plans.checked(
-            Decision("-", None, Verdict.ACCEPT, template, field, curator=curator), self._linker().terms
-        )
+        path, terms = Path(file), self._linker().terms
+        plans.checked(Decision("-", None, curator=curator), terms)
         if template and field:
             self._bound(template, field)
-        read, source = read_mappings(path, options), fsencode(path.name).decode(errors="replace")
+        read = read_mappings(path, options, lambda sheet: corrections(sheet, terms, self._bound, template))
+        if (template is None) != (field is None) and not all(each.field for _, each in read.decisions):
+            raise InvalidInput("Give a template and one of its fields, or neither.")
+        source = fsencode(path.name).decode(errors="replace")
         lines = [
             (line, replace(each, source=source, curator=each.curator or curator))
             for line, each in read.decisions

@@ -1,0 +1,1 @@
+"""Writing a user's table back, with columns added and cells marked."""

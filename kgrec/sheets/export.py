@@ -1,0 +1,57 @@
+"""A template's records as a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kgrec.formats.records.sheet import Entry, laid_out
+from kgrec.formats.table_writer import check_rows, table_format, write_table
+from kgrec.graph import KnowledgeGraph
+from kgrec.model import progress
+from kgrec.model.files import replacing
+from kgrec.records.bindings import offers_terms
+from kgrec.sheets.terms import term_cells
+
+
+@dataclass(frozen=True)
+class RecordExport:
+    """With these two columns named, the file loads as the same records."""
+
+    records: int
+    id_column: str
+    study_column: str
+
+
+def export_records(
+    graph: KnowledgeGraph, template: str, output: str | PathLike[str], format: str | None = None
+) -> RecordExport:
+    """Write CSV, TSV or xlsx, in the order of the IDs, with terms beside the values that can have one."""
+    format = table_format(Path(output), format)
+    table, terms = graph.tables.get(template), graph.terms
+    with table.lock:  # A table only grows, so these rows stay as they are.
+        rows, fields = [row for _, row in sorted(table.rows.items())], table.template.fields
+        used = {number: value for number, value in enumerate(table.values) if table.uses[number]}
+    if format == "xlsx":
+        check_rows(len(rows) + 1)
+    cells = {  # A record's own term is shown even where the binding refuses it, or loading would lose it.
+        number: (v.field, v.text, term_cells(terms, [replace(v, term=None) if v.given else v]))
+        for number, v in used.items()
+    }
+
+    def entries() -> Iterator[Entry]:
+        for row in rows:
+            numbers = list(table.row(row))
+            if positions := table.positions.get(row):
+                numbers = [number for _, number in sorted(zip(positions, numbers, strict=True))]
+            yield table.ids[row], table.study(row), [cells[number] for number in numbers]
+
+    with_terms = {f.name for f in fields if offers_terms(f.binding)} | {
+        v.field for v in used.values() if v.given
+    }
+    header, lines = laid_out([field.name for field in fields], entries, template, with_terms)
+    with replacing(Path(output)) as file:
+        write_table(file, format, header, progress.track(lines, f"Writing {Path(output).name}", len(rows)))
+    return RecordExport(len(rows), *header[:2])

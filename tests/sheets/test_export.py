@@ -1,0 +1,50 @@
+import pytest
+
+from kgrec import ReadOptions, export_records
+from kgrec.model.records import Binding, FieldValue
+
+LIVER, LUNG = "UBERON:0002107", "UBERON:0002048"
+KEYS = ReadOptions(id_column="record id", study_column="study")
+TERM = "tissue (kgrec term)"
+
+
+@pytest.fixture
+def lab(demo, write):
+    file = write("t.csv", "name,id,tissue,note,note\na,0042,Liver,=1+1,'@x\nb,-/-,odd,1.50,\n")
+    demo.load_records(
+        file, "t", ReadOptions(id_column="name"), bind={"tissue": Binding(ontologies=("uberon",))}
+    )
+    values = [FieldValue("tissue", "hepar", LIVER), FieldValue("note", "", "EX:1")]
+    demo.records.save("t", values, "=c", "P 1")
+    return demo
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv", "xlsx"])
+def test_an_export_loads_as_the_same_records(lab, tmp_path, format):
+    done = export_records(lab, "t", file := tmp_path / f"t.{format}")
+    assert (done.records, done.id_column, done.study_column) == (3, "record id", "study")
+    loaded = lab.load_records(file, "t", KEYS)
+    assert (loaded.unchanged, loaded.warnings) == (3, [])
+
+
+def test_links_stand_beside_values_and_formulas_are_escaped(lab, tmp_path, rows):
+    export_records(lab, "t", file := tmp_path / "t.csv")
+    assert [(row["record id"], row["id"], row[TERM]) for row in rows(file)] == [
+        ("'=c", "", LIVER),
+        ("a", "0042", LIVER),
+        ("b", "'-/-", ""),
+    ]
+    assert ",'=1+1," in file.read_text() and ",''@x," not in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("column", "text", "term"), [("tissue", "lung", LUNG), (TERM, LUNG, LUNG), (TERM, "", None)]
+)
+def test_a_records_own_term_follows_edits(demo, tmp_path, edit, column, text, term):
+    demo.records.save("samples", [FieldValue("tissue", "hepar?", LIVER)], "A")
+    export_records(demo, "samples", file := tmp_path / "t.csv")
+    edit(file, {(0, column): text})
+    assert demo.load_mappings(file).added == 0
+    assert demo.load_records(file, "samples", ReadOptions(id_column="id", study_column="study")).updated == 1
+    [value] = demo.records.get("samples", "A").values
+    assert (value.term and demo.terms.cite(value.term).id) == term
