@@ -73,13 +73,16 @@ def serving(store: Path, run: Callable[[Request, Emit], None]) -> Iterator[None]
         with chdir(store):
             server.server_bind()
         path.chmod(0o600)
+        ours = path.stat()
         server.request_queue_size = 128
         server.server_activate()
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:
             yield
         finally:
-            path.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):  # On a remote store, a later writer may have put its own there.
+                if os.path.samestat(path.stat(), ours):
+                    path.unlink()
             server.shutdown()
 
 

@@ -27,16 +27,19 @@ class Tables:
         self._prefix = journal.iris.template("")
         self._open: dict[str, Table] = {}
         self._cached_at: dict[str, int] = {}
+        self._defined_at: dict[str, int] = {}
+        # A new template joins these once its table is read, so that no reader waits for that.
+        self._names = frozenset(journal.names(self._prefix))
         journal.followers.append(self._follow)
 
     def names(self) -> list[str]:
-        return list(self._journal.names(self._prefix))
+        return sorted(self._names)
 
     def find(self, name: str) -> Table | None:
-        if (table := self._open.get(name)) is not None:
+        if (table := self._open.get(name)) is not None or name not in self._names:
             return table
         with self._journal.lock:
-            if name not in self._open and self._prefix + name in self._journal.editions:
+            if name not in self._open and name in self._names:
                 self._open[name] = self._load(name)
             return self._open.get(name)
 
@@ -48,7 +51,7 @@ class Tables:
     def offer(self, table: Table, edition: str) -> None:
         """Hand in what a coming edition will hold, so that it need not be read back from the store."""
         table.base = len(table.ids)
-        self._cache.save(f"table/{table.template.name}", edition, table)
+        self._cache.save(f"table/{table.template.name}", edition + self._journal.lineage, table)
 
     def checkpoint(self) -> list[str]:
         """Cache the tables that have changed much. Returns their templates' names."""
@@ -61,15 +64,19 @@ class Tables:
             return due
 
     def _is_due(self, table: Table) -> bool:
-        behind = self._cached_at[table.template.name]
-        replayed = len(self._journal.since(behind, self._prefix + table.template.name)) + len(table.removed)
+        behind, graph = self._cached_at[table.template.name], self._prefix + table.template.name
+        if behind < table.revision and behind < self._journal.revision - self._journal.keep // 2:
+            return True  # The log will forget what a start would have to replay.
+        replayed = len(self._journal.since(behind, graph)) + len(table.removed)
         return replayed > max(_REPLAYED_AT_LEAST, _REPLAYED_SHARE * table.size)
 
     def _load(self, name: str) -> Table:
         graph = self._prefix + name
-        table = self._cache.get(
-            f"table/{name}", self._journal.editions[graph], Table, lambda: self._read(name)
-        )
+        edition = self._journal.editions[graph]
+        table = self._cache.load(f"table/{name}", edition + self._journal.lineage, Table)
+        if table is None or not self._journal.remembers(table.revision, graph):
+            table = self._read(name)
+            self.offer(table, edition)
         self._cached_at[name] = table.revision
         changes = self._journal.since(table.revision, graph)
         if any(change.kind is Kind.FIELD for change in changes):  # A record is reread as it is now.
@@ -80,9 +87,8 @@ class Tables:
 
     def _read(self, name: str) -> Table:
         with progress.task(f"Reading {name} from the store"):
-            table = Table(self._definition(name), self._journal.revision)
+            table = Table(self._definition(name), self._journal.latest)
             self._stored(table, query("graph-triples", graph=self._prefix + name)).put()
-            table.base = len(table.ids)
             return table
 
     def _follow(self, change: Change) -> None:
@@ -90,13 +96,16 @@ class Tables:
             return
         name = change.graph.removeprefix(self._prefix)
         if change.kind is Kind.REMOVAL:
+            self._names -= {name}
             self._open.pop(name, None)
             self._cache.remove(f"table/{name}")
         elif change.kind is Kind.EDITION:
             self._open[name] = self._load(name)
-        elif (table := self._open.get(name)) is not None:
-            if change.kind is Kind.FIELD:
-                table.template = self._definition(name)
+            self._names |= {name}
+        elif (table := self._open.get(name)) is not None and change.revision > table.revision:
+            latest = self._journal.latest  # A record is reread as it is then, perhaps with a later field.
+            if change.kind is Kind.FIELD or (change.revision < latest != self._defined_at.get(name)):
+                table.template, self._defined_at[name] = self._definition(name), latest
             self._apply(table, change)
 
     def _apply(self, table: Table, change: Change) -> None:

@@ -15,17 +15,21 @@ from kgrec.model.errors import Conflict, InvalidFile
 from kgrec.model.files import replacing
 from kgrec.store.embedded import EmbeddedStore
 from kgrec.store.folder import FORMAT
-from kgrec.store.journal import BOOKKEEPING, Journal, new_token
+from kgrec.store.journal import BOOKKEEPING, PROVENANCE, new_token
+from kgrec.store.opening import open_store
+from kgrec.store.protocol import Store
+from kgrec.store.remote.address import Address, locate
 from kgrec.store.sparql import drop
 
 _HEADER = b"# kgrec backup, format "
 
 
-def back_up(store: EmbeddedStore, file: Path) -> None:
+def back_up(store: Store, file: Path) -> None:
     """Writes may go on meanwhile. An earlier file of that name stays until this one is whole and synced."""
     fork = store.fork(store.folder.scratch / new_token(), patience=0)
     fork.database.discard()
     store.abandon(fork)
+    fork.database.oxigraph.remove_graph(ox.NamedNode(PROVENANCE))
     with (
         progress.task(f"Writing {file.name}"),
         replacing(file, private=True) as target,
@@ -35,20 +39,27 @@ def back_up(store: EmbeddedStore, file: Path) -> None:
         fork.database.oxigraph.dump(cast(IO[bytes], compressed), ox.RdfFormat.N_QUADS)
 
 
-def restore(file: Path, folder: Path) -> None:
+def restore(file: Path, address: Address) -> None:
     """Into a new store, or one that holds nothing. All of the backup is restored, or none."""
-    with _opened(file) as quads, closing(EmbeddedStore(folder, create=True)) as store:
-        if Journal(store).editions:
-            raise Conflict(f"The store at {folder} holds data, so it was left as it is. Name a new folder.")
-        shutil.rmtree(store.folder.cache, ignore_errors=True)
-        with (
-            progress.task(f"Restoring {file.name}"),
-            store.stage(BOOKKEEPING, None, drop(BOOKKEEPING)) as staged,
-        ):
-            with _reading(file):
-                # Unlike `bulk_load`, this keeps the labels of blank nodes.
-                staged.fork.database.oxigraph.bulk_extend(ox.parse(quads, ox.RdfFormat.N_QUADS, lenient=True))
-            staged.update("")
+    with _opened(file) as quads:
+        store, journal, remote = open_store(address, create=True)
+
+        def fill(empty: ox.Store) -> None:
+            with _reading(file):  # Unlike `bulk_load`, this keeps the labels of blank nodes.
+                empty.bulk_extend(ox.parse(quads, ox.RdfFormat.N_QUADS, lenient=True))
+
+        with closing(store), progress.task(f"Restoring {file.name}"):
+            if journal.editions:
+                raise Conflict(
+                    f"The store at {locate(address)} holds data, so it was left as it is. Name a new one."
+                )
+            shutil.rmtree(store.folder.cache, ignore_errors=True)
+            if remote:
+                return remote.replace_all(fill)
+            assert isinstance(store, EmbeddedStore)
+            with store.stage(BOOKKEEPING, None, drop(BOOKKEEPING)) as staged:
+                fill(staged.fork.database.oxigraph)
+                return staged.update("")
 
 
 @contextmanager

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from kgrec.store.embedded import EmbeddedStore, Fork, failing_as
-from kgrec.store.journal import BOOKKEEPING, Journal, new_token
+from kgrec.store.embedded import Fork, failing_as
+from kgrec.store.journal import BOOKKEEPING, PROVENANCE, Journal, new_token
+from kgrec.store.protocol import Store
 
 _PATIENCE = 1_000  # Updates after which copying the store anew beats replaying them.
 
@@ -16,8 +17,9 @@ _PATIENCE = 1_000  # Updates after which copying the store anew beats replaying 
 class Snapshot:
     """Its files last for as long as someone holds it."""
 
-    def __init__(self, path: Path, revision: int) -> None:
+    def __init__(self, path: Path, lineage: str, revision: int) -> None:
         self.path = path
+        self.lineage = lineage
         self.revision = revision
         weakref.finalize(self, shutil.rmtree, path, ignore_errors=True)
 
@@ -25,7 +27,7 @@ class Snapshot:
 class Snapshots:
     """They are taken of a fork that follows the store, so that the change log is cleared out only once."""
 
-    def __init__(self, store: EmbeddedStore, journal: Journal) -> None:
+    def __init__(self, store: Store, journal: Journal) -> None:
         self._store = store
         self._journal = journal
         self._lock = threading.Lock()
@@ -34,9 +36,9 @@ class Snapshots:
 
     def current(self) -> Snapshot:
         """One that has every write acknowledged before this call."""
-        wanted = self._journal.revision
+        lineage, wanted = self._journal.lineage, self._journal.revision
         with self._lock:
-            if self._latest is None or self._latest.revision < wanted:
+            if self._latest is None or self._latest.revision < wanted or self._latest.lineage != lineage:
                 self._latest = self._take()
             return self._latest
 
@@ -47,14 +49,17 @@ class Snapshots:
             self._fork = self._latest = None
 
     def _take(self) -> Snapshot:
-        snapshot = Snapshot(self._store.folder.scratch / new_token(), self._journal.revision)
+        snapshot = Snapshot(
+            self._store.folder.scratch / new_token(), self._journal.lineage, self._journal.latest
+        )
         fork, self._fork = self._fork, None
         if fork is None or fork.abandoned:
             fork = self._store.fork(self._store.folder.scratch / new_token(), _PATIENCE)
             fork.database.discard()
         with failing_as("take a snapshot of the store"):
             fork.catch_up()
-            fork.database.oxigraph.remove_graph(ox.NamedNode(BOOKKEEPING))
+            for graph in (BOOKKEEPING, PROVENANCE):
+                fork.database.oxigraph.remove_graph(ox.NamedNode(graph))
             fork.database.oxigraph.backup(snapshot.path)
         self._fork = fork
         return snapshot
