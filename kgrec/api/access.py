@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from kgrec.api.pages import is_page
 from kgrec.api.responses import Refusal, error_response
 from kgrec.model.errors import InvalidInput
 
@@ -32,7 +33,7 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Access:
-    """With a `token`, every request needs it, except that `public` opens reads. `origins` may use CORS."""
+    """With a `token`, all data needs it, except that `public` opens reads. `origins` may use CORS."""
 
     host: str = "127.0.0.1"
     token: str | None = None
@@ -116,14 +117,17 @@ def _hostname(url: str) -> str:
 
 
 class Guard:
-    """Refuses a request, or tells the endpoints by `request.state.trusted` how far to trust it."""
+    """Refuses a request, or tells the endpoints by `request.state.trusted` how far to trust it.
+
+    The pages hold no data, and must load before they can ask for the token.
+    """
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app = app
         self._access = access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
+        if scope["type"] == "http" and not (self._access.token and is_page(scope)):
             try:
                 scope.setdefault("state", {})["trusted"] = self._access.admit(Headers(scope=scope))
             except Refusal as refusal:

@@ -1,13 +1,21 @@
 import pytest
+from starlette.testclient import TestClient
 
 from kgrec.api.access import Access
+from kgrec.api.app import create_app
 from kgrec.model.errors import InvalidInput
 
 TOKEN = "a-long-secret"
 BEARER = {"authorization": f"Bearer {TOKEN}"}
 READ = {"query": "{ templates { totalCount } }"}
 WRITE = {"query": 'mutation { saveTemplate(id: "t", fields: []) { revision } }'}
-PATHS = ["/health", "/metrics", "/sparql", "/export", "/vocabulary", "/template/samples", "/"]
+PATHS = ["/health", "/metrics", "/sparql", "/export", "/vocabulary", "/template/samples", "/static/field/x"]
+
+
+@pytest.fixture
+def guarded(graph):
+    with TestClient(create_app(graph, Access(token=TOKEN))) as http:
+        yield http
 
 
 def test_the_default_address_is_loopback(demo_server):
@@ -31,6 +39,7 @@ def test_another_site_can_neither_read_nor_write(demo_server, headers):
     for response in (
         demo_server.http.post("/graphql", json=WRITE, headers=headers),
         demo_server.http.get("/export", headers=headers),
+        demo_server.http.get("/static/field.js", headers=headers),
     ):
         assert response.status_code == 403
         assert "access-control-allow-origin" not in response.headers
@@ -77,7 +86,7 @@ def test_the_server_will_not_start_exposed_without_a_token(kgrec, store):
     assert not store.exists()
 
 
-def test_with_a_token_everything_needs_it(serve):
+def test_with_a_token_all_data_needs_it(serve):
     server = serve("--token", TOKEN)
     for path in PATHS:
         assert server.http.get(path).status_code == 401
@@ -96,6 +105,20 @@ def test_with_a_token_everything_needs_it(serve):
         == 403
     )
     assert TOKEN not in server.log
+
+
+def test_the_pages_load_without_the_token(guarded):
+    for path in ("/", "/terms", "/graphiql", "/static/field.js"):
+        assert guarded.get(path).status_code == 200
+        assert guarded.post(path).status_code == 401
+    assert guarded.get("/static/%2E%2E/pages.py").status_code == 401
+
+
+def test_a_browser_is_led_from_an_endpoint_to_its_editor(guarded):
+    browsing = {"sec-fetch-dest": "document"}
+    assert guarded.get("/graphql", headers=browsing).url.path == "/graphiql"
+    assert guarded.get("/sparql", headers=browsing).url.path == "/yasgui"
+    assert guarded.get("/sparql?query=ASK{}", headers=browsing).status_code == 401
 
 
 def test_public_opens_reads_but_not_writes(serve):
