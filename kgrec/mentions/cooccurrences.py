@@ -39,8 +39,11 @@ class Cooccurrences:
             raise InvalidInput("The least number of documents can't be negative.")
         terms = self._ontologies.index
         iri = terms.current(term)
-        count = self._in_corpus if corpus in self._corpora.names() else self._in_records
-        rows = {other: list(map(int, counts)) for other, *counts in count(corpus, iri, inferred)}
+        if corpus in self._corpora.names():
+            counted = self._in_corpus(corpus, iri, inferred, min_documents)
+        else:
+            counted = self._in_records(corpus, iri, inferred)
+        rows = {other: list(map(int, counts)) for other, *counts in counted}
         if not rows:
             terms.require(term)
         kin = _kin(terms, iri)
@@ -52,7 +55,7 @@ class Cooccurrences:
         best = heapq.nsmallest(limit, found, key=lambda each: (-each[1] * each[2], each[0]))
         return [Cooccurrence(terms.cite(other), both, log_odds) for other, both, log_odds in best]
 
-    def _in_corpus(self, name: str, term: str, inferred: bool) -> Iterator[list[str]]:
+    def _in_corpus(self, name: str, term: str, inferred: bool, least: int) -> Iterator[list[str]]:
         self._corpora.infer(name)
         reach, count = ("fallsUnder", "documentsUnder") if inferred else ("standsFor", "documents")
         select = query(
@@ -60,6 +63,7 @@ class Cooccurrences:
             corpus=self._corpora.given.graph(name),
             about=self._corpora.derived.graph(name),
             term=term,
+            least=[nt.literal(least)],
             reach=KGREC.base + reach,
             total=KGREC.base + count,
         )

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
 from kgrec.mentions.senses.glosses import Reader
 from kgrec.mentions.senses.learning import Classifier, Features, Rows, bag, fit, least_squares
-from kgrec.mentions.senses.lessons import Lesson, Lessons
-from kgrec.mentions.senses.occurrence import Judgement, Method, Occurrence, added
+from kgrec.mentions.senses.lessons import Lesson, Lessons, Uses, no_uses
+from kgrec.mentions.senses.occurrence import Judgement, Method, Occurrence, added, evenly, form
 
 # Tuned on folds 0 to 2 of the labelled senses.
-_VIEWS = np.array([2.0, 1.0, 1.0, 0.5])
+_VIEWS = np.array([4.0, 1.0, 1.0, 0.5])
 _PENALTY = 0.1
 _CLASSIFIER = 4.0  # Takes a least-squares score to log-odds.
-_PRIOR_BESIDE_TEXTS, _LEAST_PRIOR, _PRIOR_DOCUMENTS = 0.5, 0.2, 20
+_LEAST_PRIOR, _PRIOR_DOCUMENTS = 0.2, 20
 _SEEDS, _FEWEST_SEEDS = 0.1, 3  # The share is the paper's.
+_SAMPLE = 100  # Of each label, to find the prior's boundary.
+_FURTHER_TEXTS = 60  # They are read by the sentence model while a request waits.
 _NAMED = 0.3  # A word is more often than not used for the term that has it as a name.
 
 
@@ -39,12 +42,13 @@ class Auto:
 
     Labels place that boundary, and train a classifier on the words beside and around the word and, with a `reader`,
     its vectors. The more documents they come from, the less the prior counts. Texts without labels train the same
-    classifier, on the tenth that the prior is surest of at each end.
+    classifier, on the tenth that the prior is surest of at each end. `further` finds such texts outside the lessons.
     """
 
     prior: Prior
     lessons: Lessons
     reader: Reader | None
+    further: Uses = no_uses
 
     def judge(self, occurrences: Sequence[Occurrence], sense: str) -> list[Judgement]:
         priors = self.prior.judge(occurrences, sense)
@@ -52,9 +56,11 @@ class Auto:
         if lesson := self.lessons.about(phrase, sense):
             train = self._from_labels
             share = _prior_share(lesson)
-        elif lesson := self.lessons.unlabelled(phrase):
+        elif lesson := self.lessons.unlabelled(phrase) or Lesson.unseen(
+            form(phrase), self.further(phrase), _FURTHER_TEXTS
+        ):
             train = self._from_texts
-            share = _PRIOR_BESIDE_TEXTS
+            share = 1
         else:
             return priors
         kind = "vectors" if self.reader else "words"
@@ -66,15 +72,16 @@ class Auto:
 
     def _from_labels(self, lesson: Lesson, sense: str) -> Classifier:
         found = fit(self._rows(lesson.occurrences), lesson.labels, lesson.sources, least_squares(_PENALTY))
-        priors, true = self._priors(lesson, sense), np.array(lesson.labels)
-        boundary = float(priors[true].mean() + priors[~true].mean()) / 2
+        pairs = list(zip(lesson.occurrences, lesson.labels, strict=True))
+        sides = ([each for each, label in pairs if label is side] for side in (True, False))
+        boundary = fmean(self._priors(evenly(side, _SAMPLE), sense).mean() for side in sides)
         return Classifier(
             found.weights, found.directions, found.bias - boundary * _prior_share(lesson) / _CLASSIFIER
         )
 
     def _from_texts(self, lesson: Lesson, sense: str) -> Classifier:
         """Texts that all seem to have one sense teach nothing."""
-        priors = self._priors(lesson, sense)
+        priors = self._priors(lesson.occurrences, sense)
         size = max(round(_SEEDS * len(priors)), _FEWEST_SEEDS)
         order = priors.argsort(kind="stable")
         false, true = order[:size], order[-size:]
@@ -84,8 +91,8 @@ class Auto:
         sources = [lesson.sources[at] for at in (*false, *true)]
         return fit(rows, [False] * size + [True] * size, sources, least_squares(_PENALTY), centre=False)
 
-    def _priors(self, lesson: Lesson, sense: str) -> np.ndarray:
-        return np.array([each.odds for each in self.prior.judge(lesson.occurrences, sense)])
+    def _priors(self, occurrences: Sequence[Occurrence], sense: str) -> np.ndarray:
+        return np.array([each.odds for each in self.prior.judge(occurrences, sense)])
 
     def _rows(self, occurrences: Sequence[Occurrence]) -> Rows:
         vectors = self.reader.read(occurrences) * np.sqrt(_VIEWS)[:, None] if self.reader else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from kgrec.mentions.corpus import Sparse
 from kgrec.mentions.senses.names import Names
-from kgrec.mentions.senses.occurrence import Judgement, Occurrence, strongest
+from kgrec.mentions.senses.occurrence import REASONS, Judgement, Occurrence, strongest
 from kgrec.model.senses import Evidence
 
 _SIGNATURE, _SUBCLASS, _SUBPROPERTY = 0.4, 0.2, 0.4  # The paper's weights.
@@ -52,18 +52,22 @@ class ClosestSense:
         return None if closeness is None else [self._judge(each, closeness) for each in occurrences]
 
     def _judge(self, occurrence: Occurrence, closeness: _Closeness) -> Judgement:
-        around = self._names.around(occurrence, lexicon=True)
-        placed = [(each, number) for each in around if (number := self._terms.number(each.iri)) is not None]
-        error = closeness.spread * sum(each.nearness**2 for each, _ in placed) ** 0.5
-        pulls = [
-            each.nearness * (closeness.similarities.item(n) - closeness.usual) / error for each, n in placed
-        ]
-        total = sum(pulls)
+        placed = [each for each in self._names.around(occurrence, lexicon=True) if each.number is not None]
+        numbers = np.array([each.number for each in placed], int)
+        nearness = np.array([each.nearness for each in placed])
+        error = closeness.spread * np.linalg.norm(nearness)
+        pulls = nearness * (closeness.similarities[numbers] - closeness.usual) / error
+        total = float(pulls.sum())
         scale = asinh(total) / total if total else 1  # One close term in a huge ontology is many errors.
+        distances = closeness.distances[numbers]
         evidence = (
-            Evidence("distance", f"{each.phrase} ({self._terms.at(n).id}) at {distance:.2g}", scale * pull)
-            for (each, n), pull in zip(placed, pulls, strict=True)
-            if np.isfinite(distance := closeness.distances.item(n))
+            Evidence(
+                "distance",
+                f"{placed[at].phrase} ({self._terms.at(numbers.item(at)).id}) at {distances[at]:.2g}",
+                scale * pulls.item(at),
+            )
+            for at in np.argsort(-np.abs(pulls) * np.isfinite(distances), kind="stable")[:REASONS]
+            if np.isfinite(distances[at])
         )
         return Judgement(scale * total, strongest(evidence))
 

@@ -1,5 +1,6 @@
 """Term Cooc: whether the terms around a word are the ones that a corpus has beside the sense."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from kgrec.mentions.corpus import Corpus
-from kgrec.mentions.senses.names import Names
-from kgrec.mentions.senses.occurrence import Judgement, Occurrence, strongest
+from kgrec.mentions.senses.names import Named, Names
+from kgrec.mentions.senses.occurrence import Judgement, Occurrence, strongest_of
 from kgrec.model.senses import Evidence
 
 # By `inferred`. Tuned for F-measure on folds 0 to 2 of the labelled senses.
@@ -35,13 +36,12 @@ class TermCooc:
             return None
         judgements = []
         for occurrence in occurrences:
-            evidence = [
-                Evidence("co-occurrence", each.phrase, log_odds)
-                for each in self._names.around(occurrence)
-                for corpus, column in columns
-                if each.iri in corpus.places and np.isfinite(log_odds := column.item(corpus.places[each.iri]))
+            found = {(odds, each.phrase) for each, odds in _looked_up(self._names, occurrence, columns)}
+            best = [
+                Evidence("co-occurrence", phrase, odds)
+                for odds, phrase in sorted(found, reverse=True)[:3]
+                if np.isfinite(odds)
             ]
-            best = sorted(set(evidence), key=lambda each: (-each.weight, each.text))[:3]
             judgements.append(Judgement(best[0].weight if best else _NEVER_TOGETHER, tuple(best)))
         return judgements
 
@@ -92,17 +92,12 @@ class MeanCooc:
         return [self._judge(each, columns) for each in occurrences] if columns else None
 
     def _judge(self, occurrence: Occurrence, columns: list[Column]) -> Judgement:
-        found = [
-            (each, column.item(corpus.places[each.iri]))
-            for each in self._names.around(occurrence)
-            for corpus, column in columns
-            if each.iri in corpus.places
-        ]
+        found = _looked_up(self._names, occurrence, columns)
         total = 1 + sum(each.nearness for each, _ in found)
-        evidence = [
-            Evidence("co-occurrence", each.phrase, each.nearness * odds / total) for each, odds in found
-        ]
-        return Judgement(sum(each.weight for each in evidence), strongest(evidence))
+        weights: dict[str, float] = defaultdict(float)
+        for each, odds in found:
+            weights[each.phrase] += each.nearness * odds / total
+        return Judgement(sum(weights.values()), strongest_of("co-occurrence", weights))
 
     def _log_odds(self, sense: str) -> Iterator[Column]:
         for corpus in self._corpora:
@@ -113,3 +108,12 @@ class MeanCooc:
                 together = corpus.inferred[documents].sum(axis=0)
                 expected = corpus.inferred_totals * (len(documents) / corpus.size)
                 yield corpus, np.log((together + _PRIOR_DOCUMENTS) / (expected + _PRIOR_DOCUMENTS))
+
+
+def _looked_up(names: Names, occurrence: Occurrence, columns: list[Column]) -> list[tuple[Named, float]]:
+    return [
+        (each, column.item(corpus.places[each.iri]))
+        for each in names.around(occurrence)
+        for corpus, column in columns
+        if each.iri in corpus.places
+    ]

@@ -17,13 +17,11 @@ from kgrec.text.memo import remembered_vectors
 
 VIEWS = ("the word as it is used", "the words around it", "the passage", "the title")
 _NEAR, _WIDE = 14, 50  # Words on each side.
-_LONGEST_SIDE = (
-    120  # Characters before the word in the near window, which must leave it within the model's reach.
-)
+_LONGEST_SIDE = 120  # Characters before the word, which must stay within the model's reach.
 _RELATIVES, _GLOSSES = 400, 40
 # Tuned on folds 0 to 2 of the labelled senses.
 _BEST_GLOSSES, _BEST_FIELDS = 3, 10
-_WORD, _USUAL_WORD, _TITLE, _THRESHOLD, _SLOPE = 0.4, 0.8, 0.2, 0.14, 15
+_WORD, _USUAL_WORD, _TITLE, _THRESHOLD, _SLOPE = 0.4, 0.8, 0.2, 0.175, 15
 # What else a text may be about. A context is measured against these rather than against other loaded terms, so
 # that loading an unrelated ontology changes no score.
 _FIELDS = """
@@ -67,7 +65,7 @@ class Reader:
             vectors = self._recent(questions[0])
         else:
             vectors = remembered_vectors(self, questions, self._folder, "Reading the examples")
-        return vectors.reshape(len(questions), len(VIEWS), -1)
+        return np.reshape(vectors, (len(questions), len(VIEWS), -1))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         windows, passages, titles = zip(*map(json.loads, texts), strict=True)

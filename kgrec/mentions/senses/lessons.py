@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from kgrec.mentions.senses.learning import Classifier
@@ -16,8 +16,15 @@ from kgrec.text.normalise import key
 from kgrec.text.tokens import base_form
 
 FEWEST_TEXTS = 20  # For learning without labels.
-_MOST = 1_000  # Examples of one label, or texts, that a classifier learns from. Fitting is cubic in this.
-_VERSION = 1
+MOST = 1_000  # Examples of one label, or texts, that a classifier learns from. Fitting is cubic in this.
+_REMEMBERED = 500
+_VERSION = 2
+
+Uses = Callable[[str], Sequence[Example]]  # Finds a phrase in stored texts.
+
+
+def no_uses(phrase: str) -> Sequence[Example]:
+    return ()
 
 
 @dataclass(frozen=True)
@@ -28,10 +35,10 @@ class Lesson:
     examples: Sequence[Example]
 
     @classmethod
-    def unseen(cls, word: str, examples: Iterable[Example]) -> Self | None:
+    def unseen(cls, word: str, examples: Iterable[Example], most: int = MOST) -> Self | None:
         """The texts without their labels, if there are enough."""
         texts = sorted({replace(each, term="", label=None) for each in examples}, key=_order)
-        return cls(word, evenly(texts, _MOST)) if len(texts) >= FEWEST_TEXTS else None
+        return cls(word, evenly(texts, most)) if len(texts) >= FEWEST_TEXTS else None
 
     @cached_property
     def stamp(self) -> str:
@@ -60,7 +67,8 @@ class Lessons:
 
     def __init__(self, terms: TermIndex, examples: Iterable[Example], cache: Cache | None = None) -> None:
         self._cache = cache
-        self._fitted: dict[tuple[str, str], Classifier] = {}
+        self._slot: Callable[[str, str], list[Classifier]] = lru_cache(_REMEMBERED)(lambda *_: [])
+        self._word = lru_cache(10_000)(self._find_word)
         self._words: dict[str, str] = {}
         self._examples: dict[str, list[Example]] = defaultdict(list)
         for example in sorted(set(examples), key=_order):
@@ -96,13 +104,18 @@ class Lessons:
     def fitted(
         self, kind: str, lesson: Lesson, sense: str, uses: str, fit: Callable[[], Classifier]
     ) -> Classifier:
-        """`uses` stands for all else that the classifier depends on."""
-        known = name, stamp = f"sense/{kind}/{lesson.word}/{sense}", lesson.stamp + uses
-        if known not in self._fitted:
-            self._fitted[known] = self._cache.get(name, stamp, Classifier, fit) if self._cache else fit()
-        return self._fitted[known]
+        """`uses` stands for all else that the classifier depends on.
 
-    def _word(self, phrase: str) -> str:
+        Requests may name any sense, so only those that were loaded are kept on disk.
+        """
+        name, stamp = f"sense/{kind}/{lesson.word}/{sense}", lesson.stamp + uses
+        slot = self._slot(name, stamp)
+        if not slot:
+            cache = self._cache if sense in self._senses.get(lesson.word, ()) else None
+            slot.append(cache.get(name, stamp, Classifier, fit) if cache else fit())
+        return slot[0]
+
+    def _find_word(self, phrase: str) -> str:
         """A word goes by its own stems, by those of a span that was labelled as it, or by its singular's."""
         return self._words.get(form(phrase)) or self._words.get(base_form(key(phrase), self._words), "")
 
@@ -119,4 +132,4 @@ def _labelled(examples: list[Example], sense: str) -> list[Example]:
     others = [each for each in examples if each.label and (each.context, each.start) not in judged]
     true = [each for each in own if each.label]
     false = [each for each in own if not each.label] + [replace(each, label=False) for each in others]
-    return [*evenly(true, _MOST), *evenly(false, _MOST)] if true and false else []
+    return [*evenly(true, MOST), *evenly(false, MOST)] if true and false else []

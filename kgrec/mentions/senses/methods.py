@@ -1,6 +1,5 @@
 """The methods, built on one state of the ontologies, corpora and lexicons."""
 
-from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 
@@ -10,17 +9,17 @@ from kgrec.mentions.senses.auto import Auto, Prior
 from kgrec.mentions.senses.closest import ClosestSense
 from kgrec.mentions.senses.cooc import THRESHOLDS, MeanCooc, TermCooc, Threshold
 from kgrec.mentions.senses.glosses import Glosses, Reader
-from kgrec.mentions.senses.lessons import FEWEST_TEXTS, Lesson, Lessons
+from kgrec.mentions.senses.lessons import FEWEST_TEXTS, Lesson, Lessons, Uses, no_uses
 from kgrec.mentions.senses.metadata import Metadata
 from kgrec.mentions.senses.names import Names
 from kgrec.mentions.senses.occurrence import Method, form
 from kgrec.mentions.senses.self_training import SelfTraining
 from kgrec.mentions.senses.stock import Stock
 from kgrec.mentions.senses.vocabulary import Vocabulary
-from kgrec.model.senses import Example, SenseMethod, SenseOptions
+from kgrec.model.senses import SenseMethod, SenseOptions
 from kgrec.terms.index import TermIndex
 
-# A logistic regression's weights, on folds 0 to 2 of the labelled senses with all words pooled.
+# Rounded from a logistic regression's weights, on folds 0 to 2 of the labelled senses with all words pooled.
 _VOCABULARY, _COOCCURRENCE, _GLOSSES, _CLOSENESS = 1.5, 1.3, 0.55, 0.25
 
 
@@ -45,19 +44,20 @@ class Methods:
         """AUTO for the hundreds of mentions in an article: without the sentence model or Closest Sense."""
         return Auto(Prior(self._quick, self.stamp), lessons, None)
 
-    def auto(self, lessons: Lessons, reader: Reader | None) -> Auto:
+    def auto(self, lessons: Lessons, reader: Reader | None, further: Uses = no_uses) -> Auto:
         methods = [*self._quick, (_CLOSENESS, self._closest(True))]
         methods += [(_GLOSSES, self._glosses(reader))] if reader else []
-        return Auto(Prior(methods, f"{self.stamp} in full {reader and reader.identity}"), lessons, reader)
+        prior = Prior(methods, f"{self.stamp} in full {reader and reader.identity}")
+        return Auto(prior, lessons, reader, further)
 
     def single(
         self,
         method: SenseMethod,
         options: SenseOptions,
         lessons: Lessons,
-        more_texts: Callable[[str], Iterable[Example]] = lambda _: (),
+        further: Uses = no_uses,
     ) -> tuple[Method, str]:
-        """One of the paper's methods, and what it needs. `more_texts` finds a phrase outside the lessons."""
+        """One of the paper's methods, and what it needs. `further` finds a phrase outside the lessons."""
         if method is SenseMethod.CLOSEST_SENSE:
             needs = "an ontology in which the sense has a parent or a child: `kgrec load ontology FILE`"
             return self._closest(options.signatures), needs
@@ -69,20 +69,17 @@ class Methods:
             f"a corpus that has the sense{' or a term below it' * options.inferred}: `kgrec load corpus FILE`"
         )
         if not options.self_training:
-            return Threshold(
-                cooc, THRESHOLDS[options.inferred] if options.threshold is None else options.threshold
-            ), needs
+            threshold = THRESHOLDS[options.inferred] if options.threshold is None else options.threshold
+            return Threshold(cooc, threshold), needs
 
         @lru_cache(1)
         def texts(phrase: str) -> Lesson | None:
-            return Lesson.unseen(form(phrase), chain(lessons.examples(phrase), more_texts(phrase)))
+            return Lesson.unseen(form(phrase), chain(lessons.examples(phrase), further(phrase)))
 
         needs += f"; and {FEWEST_TEXTS} occurrences of the word: `kgrec load senses FILE` or `load documents`"
         return SelfTraining(lessons, texts, cooc, f"{self.stamp} {options.inferred}"), needs
 
     @cached_property
     def _quick(self) -> list[tuple[float, Method]]:
-        methods: list[tuple[float, Method]] = [
-            (_VOCABULARY, Vocabulary(self.terms, self._stock.shares(self.terms)))
-        ]
-        return [*methods, (_COOCCURRENCE, MeanCooc(self.names, self.corpora))]
+        vocabulary = Vocabulary(self.terms, self._stock.shares(self.terms))
+        return [(_VOCABULARY, vocabulary), (_COOCCURRENCE, MeanCooc(self.names, self.corpora))]

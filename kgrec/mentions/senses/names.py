@@ -37,9 +37,15 @@ class Lexicon:
 
 
 class Named(NamedTuple):
+    """`number` is None for a term that no loaded ontology has."""
+
     iri: str
+    number: int | None
     phrase: str
     nearness: float
+
+
+_Found = tuple[str, int | None, str]
 
 
 class _Keys:
@@ -47,6 +53,7 @@ class _Keys:
 
     def __init__(self, keys: list[str]) -> None:
         self._keys = keys
+        self._step = lru_cache(100_000)(self._read)
 
     def __contains__(self, name: object) -> bool:
         return self._from(str(name)) == name
@@ -57,14 +64,19 @@ class _Keys:
         while start < len(found):
             name, opening, end = None, "", start + 1
             for at in range(start, min(start + _LONGEST_NAME, len(found))):
-                if (singular := base_form(opening + found[at], self)) in self:
+                singular, opening = self._step(opening + found[at])
+                if singular:
                     name, end = singular, at + 1
-                opening += f"{found[at]} "
-                if not self._from(opening).startswith(opening):
+                if not opening:
                     break
             if name and len(name) > 2 and name not in FUNCTION_WORDS:
                 yield name
             start = end
+
+    def _read(self, phrase: str) -> tuple[str, str]:
+        """The name that the phrase is, and the phrase with a space if longer names start so. Each may be empty."""
+        singular, opening = base_form(phrase, self), f"{phrase} "
+        return singular * (singular in self), opening * self._from(opening).startswith(opening)
 
     def _from(self, name: str) -> str:
         at = bisect_left(self._keys, name)
@@ -89,31 +101,33 @@ class Names:
 
     def lexicon_senses(self, phrase: str) -> list[str]:
         name = key(phrase) if key(phrase) in self._in_lexicon else base_form(key(phrase), self._in_lexicon)
-        if name not in self._in_lexicon:
-            return []
-        return list(map(self.terms.current, self.lexicon.iris[bisect_left(self.lexicon.keys, name)]))
+        return self._listed(name) if name in self._in_lexicon else []
 
     def around(self, occurrence: Occurrence, lexicon: bool = False) -> list[Named]:
         """The document's known terms and those that the context names, other than by the word itself."""
         own = key(occurrence.phrase)
         own_forms = own, base_form(own, self._in_ontologies)
-        nearness: dict[tuple[str, str], float] = {}
+        nearness: dict[_Found, float] = {}
         for piece in sorted(occurrence.pieces, key=lambda piece: piece.nearness):
             nearness |= dict.fromkeys(self._ontology_terms(piece.text), piece.nearness)
             nearness |= dict.fromkeys(self._lexicon_terms(piece.text) if lexicon else (), piece.nearness)
         known = [self.terms.cite(self.terms.current(id)) for id in dict.fromkeys(occurrence.document.terms)]
         return [
-            *(Named(term.iri, term.label or term.id, 1.0) for term in known),
-            *(Named(iri, name, near) for (iri, name), near in nearness.items() if name not in own_forms),
+            *(Named(term.iri, self.terms.number(term.iri), term.label or term.id, 1.0) for term in known),
+            *(Named(*found, near) for found, near in nearness.items() if found[2] not in own_forms),
         ]
 
-    def _find_ontology_terms(self, text: str) -> list[tuple[str, str]]:
+    def _find_ontology_terms(self, text: str) -> list[_Found]:
         return [
-            (self.terms.iris[hit.owner], name)
+            (self.terms.iris[hit.owner], hit.owner, name)
             for name in self._in_ontologies.longest(words(text))
             for hit in self.terms.names.exact(name)
             if hit.kind <= NameKind.FORMER
         ]
 
-    def _find_lexicon_terms(self, text: str) -> list[tuple[str, str]]:
-        return [(self.lexicon_senses(name)[0], name) for name in self._in_lexicon.longest(words(text))]
+    def _find_lexicon_terms(self, text: str) -> list[_Found]:
+        commonest = ((self._listed(name)[0], name) for name in self._in_lexicon.longest(words(text)))
+        return [(iri, self.terms.number(iri), name) for iri, name in commonest]
+
+    def _listed(self, name: str) -> list[str]:
+        return list(map(self.terms.current, self.lexicon.iris[bisect_left(self.lexicon.keys, name)]))

@@ -1,6 +1,5 @@
 """A word in its context, and what every method makes of one."""
 
-import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ T = TypeVar("T")
 _REACH = 1_000  # Characters that are read on each side, so a long text costs no more than an abstract.
 _LONGEST_TITLE, _LONGEST_ABSTRACT = 500, 5_000
 _SENTENCE_END = re.compile(r"[.!?]\s+(?![a-z])|\n\s*\n")
-_REASONS = 5
+REASONS = 5
 
 
 class Piece(NamedTuple):
@@ -38,6 +37,7 @@ class Occurrence:
         return cls(text[max(start - _REACH, 0) : start], text[start:end], text[end : end + _REACH], document)
 
     @classmethod
+    @lru_cache(2_000)  # Several classifiers learn from one example.
     def of(cls, example: Example) -> Self:
         return cls.at(example.context, example.start, example.end, example.document)
 
@@ -98,12 +98,12 @@ class Method(Protocol):
 
 
 def strongest(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
-    return tuple(sorted((e for e in evidence if e.weight), key=lambda e: (-abs(e.weight), e.text))[:_REASONS])
+    return tuple(sorted((e for e in evidence if e.weight), key=lambda e: (-abs(e.weight), e.text))[:REASONS])
 
 
 def strongest_of(kind: str, weights: dict[str, float]) -> tuple[Evidence, ...]:
-    texts = heapq.nlargest(_REASONS, weights, key=lambda text: abs(weights[text]))
-    return strongest(Evidence(kind, text, weights[text]) for text in texts)
+    ranked = sorted(zip(map(abs, weights.values()), weights, strict=True), reverse=True)
+    return tuple(Evidence(kind, text, weights[text]) for size, text in ranked[:REASONS] if size)
 
 
 def evenly(items: Sequence[T], most: int) -> Sequence[T]:

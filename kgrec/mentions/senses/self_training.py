@@ -18,6 +18,7 @@ class SelfTraining:
     """The tenth of the texts with the highest co-occurrence start as true, and the lowest tenth as false.
 
     The rest join in batches, the most extreme scores first, under the labels that the machine then gives them.
+    Its intercept is left out: with it, whichever label gains an early lead goes on to take nearly every text.
     """
 
     def __init__(
@@ -47,15 +48,14 @@ class SelfTraining:
         waiting = middle[np.argsort(-np.abs(np.linspace(-1, 1, len(middle))), kind="stable")]
         rows = _rows(texts.occurrences)
         names, matrix, kernel = products(rows)
+        machine = SVC(kernel="precomputed", class_weight="balanced")
         for batch in (*np.array_split(waiting, _BATCHES), waiting[:0]):
             known = np.flatnonzero(signs)
-            machine = SVC(kernel="precomputed", class_weight="balanced").fit(
-                kernel[np.ix_(known, known)], signs[known]
-            )
+            machine.fit(kernel[np.ix_(known, known)], signs[known])
             coefficients = np.zeros(len(signs))
             coefficients[known[machine.support_]] = machine.dual_coef_[0]
-            signs[batch] = np.where(kernel[batch] @ coefficients + machine.intercept_ > 0, 1, -1)
-        return classifier(names, matrix, rows, coefficients, machine.intercept_[0])
+            signs[batch] = np.where(kernel[batch] @ coefficients > 0, 1, -1)
+        return classifier(names, matrix, rows, coefficients, 0)
 
 
 def _rows(occurrences: Sequence[Occurrence]) -> Rows:

@@ -4,16 +4,16 @@ import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 
 from kgrec.formats.records import ReadOptions
 from kgrec.mentions.corpora import Corpora
 from kgrec.mentions.senses.glosses import ContextEmbedder, Reader
-from kgrec.mentions.senses.lessons import Lessons
+from kgrec.mentions.senses.lessons import MOST, Lessons
 from kgrec.mentions.senses.methods import Methods
-from kgrec.mentions.senses.occurrence import Judgement, Occurrence, uses_of
+from kgrec.mentions.senses.occurrence import Judgement, Occurrence, evenly, uses_of
 from kgrec.mentions.senses.stock import Stock
 from kgrec.mentions.shelf import Loaded
 from kgrec.model import ntriples as nt
@@ -41,7 +41,7 @@ _OPTIONS = {
 
 
 class Disambiguator:
-    """`texts` gives further stored texts, for Term Cooc's self-training. `vectors` is a folder to cache in."""
+    """`texts` gives further stored texts, for self-training. `vectors` is a folder to cache in."""
 
     def __init__(
         self,
@@ -55,10 +55,12 @@ class Disambiguator:
     ) -> None:
         self.texts: Callable[[], Iterable[Text]] = tuple
         self.stock = Stock(journal, cache, scratch)
+        self._journal = journal
         self._cache = cache
         self._ontologies = ontologies
         self._corpora = corpora
         self._reader = Reader(embedder, vectors)
+        self._remembered_uses = lru_cache(32)(lambda phrase, _: evenly(list(self._find_uses(phrase)), MOST))
         self._methods: Methods | None = None
         self._lessons: tuple[str, Lessons] | None = None
 
@@ -70,17 +72,17 @@ class Disambiguator:
         senses: Sequence[str] | None = None,
         method: SenseMethod = SenseMethod.AUTO,
         document: Document | None = None,
-        options: SenseOptions = SenseOptions(),
+        options: SenseOptions | None = None,
     ) -> Disambiguation:
         """Which of `senses` the span means. Without them: every term that has the span as a name."""
         methods = self.methods()
         terms, lessons = methods.terms, self.lessons(methods.terms)
         occurrence = _occurrence(text, start, end, _checked(terms, document))
-        _check_options(method, options)
+        _check_options(method, options := options or SenseOptions())
         iris = self._senses(methods, lessons, occurrence.phrase, senses, method)
         if method is SenseMethod.AUTO:
-            judged = {iri: methods.auto(lessons, self.reader).judge([occurrence], iri)[0] for iri in iris}
-            return decide(terms, judged)
+            auto = methods.auto(lessons, self.reader if iris else None, self._uses)
+            return decide(terms, {iri: auto.judge([occurrence], iri)[0] for iri in iris})
         single, needs = methods.single(method, options, lessons, self._uses)
         found = {iri: single.judge([occurrence], iri) for iri in iris}
         if iris and not any(found.values()):
@@ -205,7 +207,10 @@ class Disambiguator:
         at_most(MAX_SENSES, len(set(iris)), "senses")
         return list(dict.fromkeys(iris))
 
-    def _uses(self, phrase: str) -> Iterator[Example]:
+    def _uses(self, phrase: str) -> Sequence[Example]:
+        return self._remembered_uses(key(phrase), digest(sorted(self._journal.editions.items())))
+
+    def _find_uses(self, phrase: str) -> Iterator[Example]:
         """The first use of a phrase in each of the further texts."""
         for text in self.texts():
             if span := next(uses_of(phrase, text.text), None):
@@ -239,9 +244,8 @@ def _occurrence(text: str, start: int, end: int, document: Document) -> Occurren
     if not key(text[start:end]):
         raise InvalidInput(f"The span {start} to {end} holds no word: {text[start:end]!r}.")
     occurrence = Occurrence.at(text, start, end, document)
-    nt.text(
-        occurrence.before + occurrence.phrase + occurrence.after + occurrence.title
-    )  # Must be valid Unicode.
+    for part in (occurrence.before, occurrence.phrase, occurrence.after, document.title, document.abstract):
+        nt.text(part or "")  # Refuses half of a surrogate pair.
     return occurrence
 
 

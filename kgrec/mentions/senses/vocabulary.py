@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import log
 from typing import Self
 
@@ -49,28 +49,34 @@ class Vocabulary:
     def __init__(self, terms: TermIndex, shares: Shares) -> None:
         self._terms = terms
         self._shares = shares
-        self._nearby = lru_cache(2_000)(self._neighbourhood)
+        self._near_sense = lru_cache(2_000)(lambda sense: self._log_ratios(self._neighbourhood(sense), sense))
+        self._in_ontology = cache(lambda name: {s: self._log_ratio(s, name, 0) for s in shares.overall})
 
     def judge(self, occurrences: Sequence[Occurrence], sense: str) -> list[Judgement] | None:
         if (number := self._terms.number(sense)) is None:
             return None
-        nearby, overall = self._nearby(number), self._shares.overall
-        ontology = self._shares.ontologies.get(self._terms.at(number).ontology or "", overall)
-
-        @lru_cache(None)
-        def log_ratio(stem: str) -> float:
-            usual = overall.get(stem, 0) + _RAREST
-            special = _NEIGHBOURHOOD * nearby.get(stem, 0) + _ONTOLOGY * ontology.get(stem, 0)
-            return log((special + _ANYWHERE * overall.get(stem, 0) + _RAREST) / usual)
-
+        special, usual = self._near_sense(number), self._in_ontology(self._terms.at(number).ontology)
         judgements = []
         for occurrence in occurrences:
-            scale = (
-                1 + sum(occurrence.topic.values())
-            ) ** -0.5  # Words of one text are far from independent.
-            weights = {stem: scale * near * log_ratio(stem) for stem, near in occurrence.topic.items()}
+            topic = occurrence.topic
+            scale = (1 + sum(topic.values())) ** -0.5  # Words of one text are far from independent.
+            weights = {
+                stem: scale * near * ratio
+                for stem, near in topic.items()
+                if (ratio := special.get(stem) or usual.get(stem))
+            }
             judgements.append(Judgement(sum(weights.values()), strongest_of("word", weights)))
         return judgements
+
+    def _log_ratios(self, nearby: dict[str, float], sense: int) -> dict[str, float]:
+        ontology = self._terms.at(sense).ontology
+        return {stem: self._log_ratio(stem, ontology, share) for stem, share in nearby.items()}
+
+    def _log_ratio(self, stem: str, ontology: str | None, nearby: float) -> float:
+        anywhere = self._shares.overall.get(stem, 0)
+        within = self._shares.ontologies.get(ontology or "", self._shares.overall).get(stem, 0)
+        mixed = _NEIGHBOURHOOD * nearby + _ONTOLOGY * within + _ANYWHERE * anywhere
+        return log((mixed + _RAREST) / (anywhere + _RAREST))
 
     def _neighbourhood(self, sense: int) -> dict[str, float]:
         hierarchy = self._terms.hierarchy
