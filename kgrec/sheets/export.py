@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kgrec.formats.records.sheet import Entry, laid_out
+from kgrec.formats.records.layout import Entry, laid_out
 from kgrec.formats.table_writer import check_rows, table_format, write_table
 from kgrec.graph import KnowledgeGraph
 from kgrec.model import progress

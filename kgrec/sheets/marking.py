@@ -84,7 +84,9 @@ class Marker:
         for name, at, width in zip(names, there, _WIDTHS, strict=True):
             if at is not None and self._sheet.table.names[at] != name:
                 self.marks.cells[self._sheet.table.header_line][at] = Mark(name)
-            places.append(self.marks.add(name, after, width) if at is None else at)
+            places.append(
+                self.marks.add(name, after, width and max(width, len(name) + 2)) if at is None else at
+            )
         return places
 
     def _repeats(self, line: int, cells: list[str], asked: Asked) -> list[str]:

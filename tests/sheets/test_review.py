@@ -188,7 +188,8 @@ def test_the_output_loads_as_the_input_does(reader, tmp_path, cells, source, tar
 
 
 def test_sdrf_keeps_its_accessions_beside_their_values(reader, write, tmp_path, rows):
-    header = "Source Name\tCharacteristics[organism part]\tTerm Source REF\tTerm Accession Number\tCharacteristics[age]\tUnit"
+    header = "Source Name\tCharacteristics[organism part]\tTerm Source REF\tTerm Accession Number"
+    header += "\tCharacteristics[age]\tUnit"
     file = write("s_diet.txt", f"{header}\nA\thepar\tUBERON\t2107\t3\tday\nB\tlung\t\t\t4\tday\n")
     done = review_file(
         reader, file, "samples", out := tmp_path / "out.tsv", columns={"organism part": "tissue"}

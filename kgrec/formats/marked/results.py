@@ -37,7 +37,7 @@ def _cell(results: Any, found: re.Match[bytes]) -> bytes:
     cell = results[found[1].decode()]
     value, kind = cell.value, cell.data_type
     if isinstance(value, date | time | timedelta):
-        value, kind = to_excel(value, results.parent.epoch), "n"
+        value, kind = to_excel(value, results.parent.epoch), "n"  # type: ignore[no-untyped-call]
     elif kind == "b":
         value = int(value)
     elif value is None or kind == "s":

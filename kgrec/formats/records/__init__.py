@@ -24,10 +24,13 @@ def read_records(path: Path, options: ReadOptions = _DEFAULTS) -> Iterator[Recor
 
 
 @contextmanager
-def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Iterator[Table]:
-    """The header and cells of a delimited file or a workbook's sheet, before they become records."""
-    from kgrec.formats.records.reader import open_table
+def read_table(path: Path, options: ReadOptions = _DEFAULTS, column: str | None = None) -> Iterator[Table]:
+    """The header and cells of a delimited file or a workbook's sheet, before they become records.
+
+    Any other format is laid out with a row for each record, as is a long table that lacks `column`.
+    """
+    from kgrec.formats.records.reader import open_any_table
     from kgrec.formats.records.source import Source
 
     with ExitStack() as stack:
-        yield open_table(Source(path, options, stack))
+        yield open_any_table(Source(path, options, stack), column)

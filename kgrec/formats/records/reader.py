@@ -6,7 +6,8 @@ from dataclasses import replace
 from kgrec.formats.records import biosample, delimited, geo, jsonl, long, sdrf, wide
 from kgrec.formats.records.additions import without_additions
 from kgrec.formats.records.file import RecordFile
-from kgrec.formats.records.sheet import Sheet, sheet_of
+from kgrec.formats.records.layout import table_of
+from kgrec.formats.records.sheet import Sheet
 from kgrec.formats.records.source import Source
 from kgrec.formats.records.table import Table
 from kgrec.model.errors import InvalidInput, NotFound
@@ -52,13 +53,22 @@ def open_records(source: Source) -> RecordFile:
     return _in_study(file, source.options.study)
 
 
+def open_any_table(source: Source, column: str | None) -> Table:
+    if _format(source) in _DOCUMENTS:
+        return table_of(source, open_records(source))
+    table = open_table(source)
+    if column and table.find(column) is None and format_of(table) == "long":
+        return table_of(source, _in_study(long.read(table), source.options.study))
+    return table
+
+
 def open_sheet(source: Source, template: str) -> Sheet:
     """The file's own table if that has a row for each record, and otherwise one that is made of its records."""
     if _format(source) in _DOCUMENTS:
-        return sheet_of(source, open_records(source), template)
+        return Sheet(table_of(source, open_records(source), template), "table")
     table = open_table(source)
     if (format := format_of(table)) == "long":
-        return sheet_of(source, _in_study(long.read(table), source.options.study), template)
+        return Sheet(table_of(source, _in_study(long.read(table), source.options.study), template), "table")
     return Sheet(table, format)
 
 

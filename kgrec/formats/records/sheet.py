@@ -1,15 +1,10 @@
 """A file's records as the cells that hold them, for giving the file back with remarks."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from kgrec.formats.records import sdrf, wide
-from kgrec.formats.records.additions import GIVEN, Additions, LinkCell, TermColumns, keys, term_names
-from kgrec.formats.records.file import FieldNames, RecordFile
-from kgrec.formats.records.options import ReadOptions
-from kgrec.formats.records.source import Source
+from kgrec.formats.records.additions import Additions, TermColumns, keys
+from kgrec.formats.records.file import FieldNames
 from kgrec.formats.records.table import Table
 from kgrec.model.records import FieldValue
 
@@ -79,57 +74,3 @@ class Sheet:
         if self.is_sdrf and study.lower() in sdrf.RESERVED:
             study = ""
         return self.table.source.options.study or study or self.file_study
-
-
-# A record's ID, its study, and each of its values with the three cells that go beside it.
-Entry = tuple[str | None, str | None, Sequence[tuple[str, str, tuple[str, str, str]]]]
-
-
-def laid_out(
-    fields: Sequence[str], entries: Callable[[], Iterable[Entry]], template: str, with_terms: Iterable[str]
-) -> tuple[list[str], Iterator[list[str]]]:
-    """A header and rows. A field has a column for each value, and term columns if it is in `with_terms`."""
-    widths = Counter(dict.fromkeys(fields, 1))
-    for _, _, values in entries():
-        if len({field for field, _, _ in values}) < len(values):
-            widths |= Counter(field for field, _, _ in values)
-    header, steps = key_names(fields), dict.fromkeys(fields, 1) | dict.fromkeys(with_terms, 4)
-    starts = {}
-    for field in fields:
-        starts[field] = len(header)
-        for key in keys([field] * widths[field]):
-            header += [field, *term_names(key, template, field)][: steps[field]]
-
-    def rows() -> Iterator[list[str]]:
-        for id, study, values in entries():
-            cells, free = [id or "", study or "", *[""] * (len(header) - 2)], starts.copy()
-            for field, text, beside in values:
-                at, step = free[field], steps[field]
-                cells[at : at + step], free[field] = (text, *beside)[:step], at + step
-            yield cells
-
-    return header, rows()
-
-
-def key_names(fields: Iterable[str]) -> list[str]:
-    """The headers of the ID and the study, which no field has."""
-    taken, names = {field.casefold() for field in fields}, ["id", "study"]
-    for at in range(len(names)):
-        while names[at] in taken:
-            names[at] = f"record {names[at]}"
-    return names
-
-
-def sheet_of(source: Source, file: RecordFile, template: str) -> Sheet:
-    """For a format that has no row for each record."""
-    records = list(file.rows)
-
-    def beside(value: FieldValue) -> tuple[str, str, str]:
-        return (value.term, "", str(LinkCell(GIVEN, value.term, value.value))) if value.term else ("", "", "")
-
-    entries = [(row.id, row.study, [(v.field, v.value, beside(v)) for v in row.values]) for row in records]
-    cited = {value.field for row in records for value in row.values if value.term}
-    header, rows = laid_out(file.fields, lambda: entries, template, cited)
-    lines = list(enumerate(rows, 2))
-    made = replace(source, options=ReadOptions(id_column=header[0], study_column=header[1]))
-    return Sheet(Table(made, 1, header, iter(lines), grid=lambda: chain([(1, header)], lines)), "table")

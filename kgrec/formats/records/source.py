@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -68,11 +69,10 @@ class Source:
     def encoding(self) -> str:
         if self.options.encoding:
             return self.options.encoding
-        # A one-byte chunk keeps the library from scoring the text's style, which in a table of codes and
-        # units misleads it: the first of the encodings that fits all the bytes wins.
-        match = from_bytes(
-            self.head, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        ).best()
+        # The library's score of a text's style misleads in a table of codes and units. So it rules nothing
+        # out, and the first of the encodings that fits all the bytes wins.
+        fitting = from_bytes(self.head, 1, 1, inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+        match = min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
         if match is None:
             raise self.error(None, "this is not text in a known encoding. If it is text, give --encoding.")
         if match.encoding == "cp1252":

@@ -48,7 +48,8 @@ class Table:
         return next((folded.index(name) for name in wanted if name in folded), None)
 
     def column(self, name: str) -> int:
-        index = self.find(name)
+        """SDRF's `Characteristics[tissue]` also answers to `tissue`."""
+        index = self.find(name, *(f"characteristics{space}[{name}]" for space in ("", " ")))
         if index is None:
             missing = NotFound.among("column", name, filter(None, self.names))
             hint = " If the header or its cells are misread, give --header-row or --delimiter."

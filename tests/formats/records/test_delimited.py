@@ -1,12 +1,14 @@
 import csv
 import gzip
 import io
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kgrec.formats.records import ReadOptions, read_table, source
+from kgrec.formats.records.source import Source
 from kgrec.formats.table_writer import TABLE_FORMATS, table_bytes
 from kgrec.model.errors import InvalidFile, InvalidInput
 from kgrec.model.limits import MAX_FIELDS, MAX_VALUE
@@ -218,3 +220,11 @@ def test_what_kgrec_writes_comes_back_without_its_escapes(read, format, texts):
     assert read(content, f"a.{format}", id_column="id", quotes=settle(texts)).cells == [
         [("=x", text)] for text in texts
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_the_encoding_is_told_whatever_the_text_starts_with(tmp_path, encoding):
+    for first in "#*!%<=>[{|~$&+@^`\"' \t\r\n0aZ§°µ€“é":
+        (path := tmp_path / "t.csv").write_bytes(f"{first} a,b\n1,café\n".encode(encoding))
+        with ExitStack() as stack:
+            assert Source(path, ReadOptions(), stack).start == f"{first} a,b\n1,café\n"

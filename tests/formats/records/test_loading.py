@@ -5,7 +5,7 @@ import json
 from itertools import islice
 
 from kgrec import KnowledgeGraph
-from kgrec.formats.records import ReadOptions
+from kgrec.formats.records import ReadOptions, read_table
 
 
 def test_every_repository_download_loads_and_loads_again_unchanged(kgrec, data):
@@ -63,3 +63,17 @@ def test_a_record_that_breaks_its_cedar_template_is_refused_by_field(kgrec, data
     sheet = write("goods.csv", "Company Name,Trade Good.Quantity.Value\nAcme,12\nApex,a dozen\n")
     error = kgrec("load", "records", sheet, "--template", "nested-template", fails=True).stderr
     assert "line 3: The field 'Trade Good.Quantity.Value' must be a number" in error
+
+
+def test_every_format_can_be_read_as_a_table(data, write):
+    def first(path, column):
+        with read_table(path, column=column) as table:
+            return next(table.rows)[1][table.column(column)]
+
+    native = data / "records" / "native"
+    assert first(native / "GSE60450_series_matrix.txt", "tissue") == "mouse mammary gland"
+    assert first(native / "biosample_human_SAMN06685496.xml", "organism") == "Homo sapiens"
+    assert first(native / "PXD004684.sdrf.tsv", "organism part") == "lung"
+    assert first(write("r.jsonl", '{"donor": {"sex": "F"}}'), "donor.sex") == "F"
+    long = write("long.tsv", "sample\tkey\tvalue\nS1\tsex\tF\nS1\ttissue\tliver\n")
+    assert (first(long, "tissue"), first(long, "value")) == ("liver", "F")
