@@ -4,12 +4,15 @@ The long form is found as Schwartz and Hearst (2003) describe.
 """
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from kgrec.text.tokens import FUNCTION_WORDS
 
 _SHORT = re.compile(r"\((\w{2,10})(?:\)|[;,] )")
-_LEGEND = re.compile(r"[;:.] (\w{2,6}), (\w[\w -]{3,60}+)(?=[;.])")  # "Cb, cerebellum; Hy, hypothalamus."
+# A legend's items: "Cb, cerebellum; Hy, hypothalamus."
+_ITEM = r"(\w{2,6}), (\w[\w -]{3,60}+)"
+_LATER_ITEM, _FIRST_ITEM = re.compile(rf"; {_ITEM}(?=[;.])"), re.compile(rf"[:.] {_ITEM}$")
 _SENTENCE_END = re.compile(r".*(?:[.;:()\[\]]\s|\n\s*\n)", re.DOTALL)
 _LONGEST = 150
 
@@ -41,11 +44,17 @@ def definitions(text: str) -> list[Definition]:
             before = before[earlier.end() :]
         if length := _long_form(short, before):
             found.append(Definition(short, end - length, end, match.start(1)))
-    for match in _LEGEND.finditer(text):
-        listed = ";" in (match[0][0], text[match.end()])
-        if listed and _long_form(match[1], match[2]) == len(match[2]):
-            found.append(Definition(match[1], *match.span(2), match.start(1)))
+    for later in _LATER_ITEM.finditer(text):
+        for item in (_FIRST_ITEM.search(text, max(0, later.start() - _LONGEST), later.start()), later):
+            if item and _long_form(item[1], item[2]) == len(item[2]):
+                found.append(Definition(item[1], *item.span(2), item.start(1)))
     return [each for each in found if each.short not in FUNCTION_WORDS]
+
+
+@cache
+def _last_words(count: int) -> re.Pattern[str]:
+    """Matches a text read backwards, and captures the words' initials."""
+    return re.compile(r"\W*+\w*(\w)(?!\w)" * count)
 
 
 def _long_form(short: str, before: str) -> int:
@@ -54,9 +63,9 @@ def _long_form(short: str, before: str) -> int:
     if len(lower) != len(before):
         return 0
     words = lower.split()[-min(len(short) + 5, 2 * len(short)) :]
-    initials = [match.start() for match in re.finditer(r"\w+", lower)][-len(short) :]
-    if "".join(lower[at] for at in initials) == short.lower():
-        return len(before) - initials[0]
+    initials = _last_words(len(short)).match(lower[::-1])
+    if initials and "".join(reversed(initials.groups())) == short.lower():
+        return initials.end()
     if short.islower() and len(short) > 3:
         return 0  # A word in brackets, more likely.
     at = len(lower)

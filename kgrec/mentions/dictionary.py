@@ -1,71 +1,110 @@
 """Every name of the loaded ontologies under its code, in the form that is cached."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from kgrec.mentions.alternates import alternates, idle_heads
-from kgrec.mentions.codes import LINKS, Memo, Speller, stem_code, stems
+from kgrec.mentions.alternates import Stems, alternates, idle_heads
+from kgrec.mentions.codes import MAYBE_LINKS, Memo, Speller, stem_code, stems
+from kgrec.model.terms import IS_A
 from kgrec.terms.index import TermIndex
+from kgrec.terms.prefixes import namespace
 from kgrec.terms.source import NameKind
 
-VERSION = 1
+VERSION = 2
 _LONGEST_VARIED = 5  # Words in a name that is also entered with one of them replaced.
+_FINDINGS = """
+    abnormality abnormalities disease diseases disorder disorders finding findings phenotype phenotypes symptom symptoms
+    syndrome syndromes"""
+# Tuned on CRAFT.
+_FEWEST_USERS = 4
+_CLIPPING_SHARE = 0.6
 
 
 @dataclass(frozen=True)
 class Dictionary:
     """`codes` is sorted, and `ranks` has each code's name by its rank in the term index's names.
 
-    A short exact name is also entered with a word replaced by an alternate, and without an idle head.
+    A short exact name is also entered with a word replaced by an alternate, without an idle head, and by its
+    head alone. `words` has the code of each word in the names. `findings` marks the terms that writers describe
+    rather than name: diseases, phenotypes and the like.
     """
 
     codes: np.ndarray
     ranks: np.ndarray
     stems: frozenset[str]
+    words: dict[str, int]
+    findings: np.ndarray
+    after_in: frozenset[str]
 
     @classmethod
     def of(cls, terms: TermIndex) -> Self:
         index = terms.names
         speller = Speller(index)
-        word_stems: Memo[str, list[str]] = Memo(lambda word: stems(speller.forms[word]))
-        names: list[tuple[str, ...]] = [()] * len(index.keys)
+        word_stems = {word: stems(speller.forms[word]) for word in index.words}
+        names: list[Stems] = [()] * len(index.keys)
         for key, rank in zip(index.keys, index.key_ranks.tolist(), strict=True):
-            if key in LINKS:
-                names[rank] = tuple(stems(speller.words(terms.name_texts[index.places[rank]])))
+            if MAYBE_LINKS.isdisjoint(split := key.split()):
+                names[rank] = tuple([stem for word in split for stem in word_stems[word]])
             else:
-                names[rank] = tuple([stem for word in key.split() for stem in word_stems[word]])
+                names[rank] = tuple(stems(speller.words(terms.name_texts[index.places[rank]])))
         owners, exact = index.owners.tolist(), (index.kinds <= NameKind.EXACT).tolist()
-        varied = [
-            (owner, name)
-            for owner, name, is_exact in zip(owners, names, exact, strict=True)
-            if is_exact and len(name) <= _LONGEST_VARIED
-        ]
+        short = [rank for rank, name in enumerate(names) if exact[rank] and len(name) <= _LONGEST_VARIED]
+        varied = [(owners[rank], names[rank]) for rank in short]
         others, idle = alternates(varied, speller), idle_heads(varied)
 
         code = Memo(stem_code)
         steps = {stem: [code[other] - code[stem] for other in others[stem]] for stem in others}
-        codes, ranks = [], []
-        for rank, name in enumerate(names):
-            if name:
-                own = sum(map(code.__getitem__, name))
-                entries = [own]
-                if exact[rank] and 1 < len(name) <= _LONGEST_VARIED:
-                    entries += [own + step for stem in name for step in steps.get(stem, ())]
-                    if len(name) > 2 and name[-1] in idle:
-                        short = own - code[name[-1]]
-                        entries += [
-                            short,
-                            *(short + step for stem in name[:-1] for step in steps.get(stem, ())),
-                        ]
-                codes += entries
-                ranks += [rank] * len(entries)
-        order = np.argsort(np.array(codes, np.int64), kind="stable")
-        return cls(np.array(codes, np.int64)[order], np.array(ranks, np.int32)[order], frozenset(code))
 
-    def named(self, code: int) -> list[int]:
-        """The ranks of the names that a phrase with this code may be."""
-        first, last = self.codes.searchsorted((code, code + 1)).tolist()
-        ranks: list[int] = self.ranks[first:last].tolist()
-        return ranks
+        def forms(name: Stems) -> list[int]:
+            own = sum(map(code.__getitem__, name))
+            return [own, *(own + step for stem in name for step in steps.get(stem, ()))]
+
+        entries = [(sum(map(code.__getitem__, name)), rank) for rank, name in enumerate(names) if name]
+        for rank in short:
+            if len(name := names[rank]) > 1:
+                shortened = forms(name[:-1]) if len(name) > 2 and name[-1] in idle else []
+                entries += [(each, rank) for each in forms(name)[1:] + shortened]
+        entries += [(code[names[rank][1]], rank) for rank in _clipped(terms, names, short)]
+        codes, ranks = np.array(entries, np.int64).reshape(-1, 2).T
+        order = codes.argsort(kind="stable")
+        words = {word: sum(map(code.__getitem__, found)) for word, found in word_stems.items()}
+        ranks, after_in = ranks[order].astype(np.int32), words_after_in(index.keys)
+        return cls(codes[order], ranks, frozenset(code), words, _findings(terms), after_in)
+
+
+def words_after_in(keys: Iterable[str]) -> frozenset[str]:
+    """
+    >>> words_after_in(["in situ hybridization", "pain in limb"])
+    frozenset({'situ'})
+    """
+    return frozenset(key.split()[1] for key in keys if key.startswith("in "))
+
+
+def _clipped(terms: TermIndex, names: Sequence[Stems], ranks: Sequence[int]) -> Iterator[int]:
+    """The names of two words whose ontology seldom uses the second without the first: (gene) expression."""
+    owners, spaces = terms.names.owners.tolist(), list(map(namespace, terms.iris))
+    users: defaultdict[str, defaultdict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for owner, name in zip(owners, names, strict=True):
+        own = users[spaces[owner]]
+        for stem in name:
+            own[stem].add(owner)
+    for rank in ranks:
+        if len(names[rank]) == 2:
+            first, head = (users[spaces[owners[rank]]][stem] for stem in names[rank])
+            least = _CLIPPING_SHARE * len(head)
+            if len(head) >= _FEWEST_USERS and len(first) >= least and len(first & head) >= least:
+                yield rank
+
+
+def _findings(terms: TermIndex) -> np.ndarray:
+    """The terms whose label, or an ancestor's, ends in a word such as `disease`."""
+    index, heads = terms.names, frozenset(_FINDINGS.split())
+    ranks = index.key_ranks[[key.rpartition(" ")[2] in heads for key in index.keys]]
+    roots = np.unique(index.owners[ranks[index.kinds[ranks] == NameKind.LABEL]]).tolist()
+    findings = np.zeros(len(terms.iris), np.bool_)
+    findings[roots + terms.hierarchy.descendants(roots, IS_A)] = True
+    return findings

@@ -3,44 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from enum import StrEnum
 
 from kgrec.mentions.codes import COPULAS, LINKS, PREPOSITIONS
 from kgrec.mentions.forms import Word
+from kgrec.mentions.readings import Trait
 from kgrec.text.normalise import key
 from kgrec.text.tokens import FUNCTION_WORDS
 
 _BREAK = re.compile(r"[;:!?()\[\]{}=|\t•—]|[.,](?!\d)|\n\s*\n|\s[-–]+\s")
 _LONGEST_ACRONYM = 5
 _SHORTEST_RECASED = 4
-_QUALITY = re.compile(r"(?:e?ness|ity|ening|e)$")  # Deaf and deafness, obese and obesity.
-
-
-class Trait(StrEnum):
-    """What makes a match less sure than the term's label, written as the ontology writes it."""
-
-    SYNONYM = "synonym"
-    FORMER = "former"
-    NARROW = "narrow"
-    BROAD = "broad"
-    RELATED = "related"
-    INFLECTED = "inflected"
-    DERIVED = "derived"
-    STEMMED = "stemmed"
-    REORDERED = "reordered"
-    TURNED = "turned"
-    RELINKED = "relinked"
-    REPLACED = "replaced"
-    ACRONYM = "acronym"
-    RECASED = "recased"
-    SHORTENED = "shortened"
-    SHORT = "short"
-    EVERYDAY = "everyday"
-    COORDINATED = "coordinated"
-    ABBREVIATED = "abbreviated"
-    CLIPPED = "clipped"
-    TAUGHT = "taught"
-    CURATED = "curated"
+_QUALITY = re.compile(r"(?:ness|ity|e)$")  # Deaf and deafness, obese and obesity.
 
 
 def spelling(phrase: str, name: str) -> list[Trait] | None:
@@ -53,36 +26,53 @@ def spelling(phrase: str, name: str) -> list[Trait] | None:
         set(breaks) <= set(_BREAK.findall(name)) and key(phrase).rstrip("s") == key(name).rstrip("s")
     ):
         return None
+    if not (is_acronym(name) or is_acronym(phrase)):
+        return []
     letters, name_letters = ("".join(filter(str.isalnum, text)) for text in (phrase, name))
     if is_acronym(name):
         if letters in (name_letters, name_letters + "s"):
             return [Trait.ACRONYM]
-        distinctive = not name_letters.isalpha() or not name.isupper() or is_acronym(phrase)
+        distinctive = not name_letters.isalpha() or is_acronym(phrase) or name[0].islower()
         if not distinctive or letters.lower() != name_letters.lower():
             return None
-    elif not (is_acronym(phrase) and letters.isalpha()):
+    elif not letters.isalpha():
         return []
     return [Trait.RECASED] if len(letters) >= _SHORTEST_RECASED else None
 
 
 def is_acronym(text: str) -> bool:
+    if " " in text or text.islower():
+        return False
     capitals = sum(map(str.isupper, text))
     inner = capitals > text[:1].isupper() or len(text) == capitals
-    return inner and " " not in text and sum(map(str.isalpha, text)) <= _LONGEST_ACRONYM
+    return inner and sum(map(str.isalpha, text)) <= _LONGEST_ACRONYM
+
+
+def clipping(phrase: str, word: Word, name: Sequence[Word]) -> list[Trait] | None:
+    """Whether one word is the last of a name's two."""
+    return [Trait.CLIPPED] if word.noun == name[1].noun and not is_acronym(phrase) else None
 
 
 def wording(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     """Compares the words, of which one may stand for another. None if the phrase says something else."""
     if [word.written for word in phrase] == [word.written for word in name]:
         return []
+    phrase, name = _type_first(phrase), _type_first(name)
     said, named = _content(phrase), _content(name)
+    if name[0].written == "in" != phrase[0].written:
+        return None
     traits = []
     if len(said) == len(named) - 1 and not _links(name):
         name = named = named[:-1]
         traits.append(Trait.SHORTENED)
-    if len(said) != len(named) or phrase[-1].written in LINKS:
+    if (
+        len(said) != len(named)
+        or phrase[-1].written in LINKS
+        or name[0].written != phrase[0].written in LINKS
+    ):
         return None
-    if extra := Counter(word.stem for word in said) - Counter(word.stem for word in named):
+    if sorted(map(_stem, said)) != sorted(map(_stem, named)):
+        extra = Counter(word.stem for word in said) - Counter(word.stem for word in named)
         missing = Counter(word.stem for word in named) - Counter(word.stem for word in said)
         (new,), (old,) = list(extra)[:1], list(missing)[:1]
         stand_in = next(word for word in named if word.stem == old)
@@ -93,13 +83,15 @@ def wording(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
         traits.append(Trait.REPLACED)
 
     pairs = list(zip(sorted(said, key=_stem), sorted(named, key=_stem), strict=True))
-    if any(a.stem != b.stem for a, b in pairs):
-        return None
     if len(said) > 1 and said[-1].noun != said[-1].lemma != named[-1].lemma and not _is_predicate(phrase):
         return None  # It stops short of its noun: "cells of the embryonic".
-    if len(pairs) == 1 and said[0].lemma != named[0].lemma and named[0].lemma != named[0].noun:
-        return None  # "Pigmented" speaks of pigmentation, but a flank is not flanked.
-    if any(_QUALITY.sub("", a.noun) != _QUALITY.sub("", b.noun) for a, b in pairs):
+    if (
+        len(pairs) == 1
+        and said[0].lemma != named[0].lemma != named[0].noun
+        and not named[0].lemma.endswith("ness")
+    ):
+        return None  # "Pigmented" speaks of pigmentation and "deaf" of deafness, but a flank is not flanked.
+    if any(a.noun != b.noun and _QUALITY.sub("", a.noun) != _QUALITY.sub("", b.noun) for a, b in pairs):
         if len(pairs) == 1:
             return None
         traits.append(Trait.STEMMED)
@@ -132,6 +124,14 @@ def _order(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     # An adjective turns into the head: "hypoplastic nails", "nail hypoplasia".
     lemmas = {word.lemma for word in said} & {word.lemma for word in named}
     return None if {head.lemma, name_head.lemma} <= lemmas else [Trait.TURNED]
+
+
+def _type_first(phrase: Sequence[Word]) -> Sequence[Word]:
+    """`Diabetes type 2` as `type 2 diabetes`."""
+    for at in range(max(1, len(phrase) - 3), len(phrase) - 1):
+        if phrase[at].written == "type" and all(len(word.written) < 4 for word in phrase[at + 1 :]):
+            return [*phrase[at:], *phrase[:at]]
+    return phrase
 
 
 def _is_predicate(phrase: Sequence[Word]) -> bool:

@@ -21,12 +21,13 @@ _SUFFIXES = _pairs("""
     atic>a onic>o etic>e etic>es ic>ia ic>y ic>e ic>a ic>us ic>is ic>um ic>on ic>ism ic> iac>ia
     ical>ex ical>ix ical>icus ngeal>nx eal>eum eal>ea eal>us eal>is inal>en oral>ur ial>ium ial>ion ial>y ial>e ial>us
     ial>ea al>um al>us al>a al>on al>e al>is al> ual>
-    cular>cle bular>ble ular>ule ar>us ar>a ar>um ary>a ary>e ary> ian>y ine>us ine>e
+    cular>cle bular>ble ular>ule ar>us ar>a ar>um ary>a ary>e ary> ian>y
     atous>a inous>e ous>us ous>a ous>um ous>y ous>
     atory>ation tory>tion tive>tion sive>sion ent>ence ent>ency ant>ance
     ified>ification ify>ification ifying>ification ized>ization ize>ization izing>ization
     ted>tion te>tion ting>tion ssed>ssion ssing>ssion ss>ssion sed>sion ded>sion
     ed>ation ing>ation ed>ment ing>ment ed>ing ied>y
+    ening> ened> ness>
 """)
 _BY_ENDING: dict[str, list[tuple[str, str]]] = {}
 for _rule in _SUFFIXES:
@@ -35,27 +36,28 @@ for _rule in _SUFFIXES:
 # Adjectives that English took from Latin or Greek while keeping its own noun, and other irregular ones.
 _IRREGULAR = dict(
     _pairs("""
-    aural>ear auricular>ear biliary>bile buccal>cheek cardiac>heart cellular>cell cerebral>cerebrum
-    costal>rib cranial>skull cutaneous>skin dental>tooth digital>digit facial>face fetal>fetus gastric>stomach
+    articular>joint aural>ear auricular>ear bony>bone born>birth buccal>cheek cardiac>heart cellular>cell
+    cerebral>cerebrum costal>rib cranial>skull cutaneous>skin dental>tooth die>death died>death digital>digit
+    dying>death facial>face fetal>fetus fused>fusion gastric>stomach grew>growth grow>growth grown>growth
     hepatic>liver labial>lip lingual>tongue mammary>breast nasal>nose neural>nerve ocular>eye ophthalmic>eye
-    oral>mouth osseous>bone bony>bone otic>ear palmar>palm palpebral>eyelid plantar>sole pulmonary>lung
-    renal>kidney testicular>testis thoracic>thorax ungual>nail vascular>vessel venous>vein articular>joint
-    died>death die>death dying>death born>birth grew>growth grow>growth grown>growth
+    oral>mouth osseous>bone otic>ear palmar>palm palpebral>eyelid plantar>sole pulmonary>lung renal>kidney
+    testicular>testis thoracic>thorax ungual>nail uterine>uterus vascular>vessel venous>vein
 """)
 )
+_PLURALS = dict(_pairs("testes>testis corpora>corpus viscera>viscus foramina>foramen"))
 # These look derived, but have drifted from the noun's meaning.
 _DRIFTED = """
     abnormal animal basal basic capital central classic critical essential general generic identical initial lateral
-    logic material medial medical minimal normal organic original partial personal physical positive potential
+    limbic logic material medial medical minimal normal organic original partial personal physical positive potential
     primary principal radial radical relative secondary several signal special technical terminal topical
     typical universal"""
 _UNDERIVED = frozenset(_DRIFTED.split())
 _PREFIXES = (
-    "anti", "extra", "fore", "hemi", "hind", "hyper", "hypo", "inter", "intra", "mid", "multi", "non", "peri",
-    "post", "pre", "pseudo", "sub", "supra",
+    "anti", "down", "ear", "extra", "eye", "finger", "fore", "hemi", "hind", "hyper", "hypo", "inter", "intra", "mid",
+    "multi", "non", "over", "peri", "post", "pre", "pseudo", "sub", "supra", "toe", "under", "up",
 )  # fmt: skip
 _SHORTEST_NOUN = 4
-_BRITISH = re.compile(r"(?<=[a-z]{3}i)s(?=ed$|ing$|ation)|(?<=[a-z]{2}[bt])re(?=s?$)|(?<=log)ue(?=s?$)")
+_BRITISH = re.compile(r"s(?<=[a-z]{3}is)(?=ed$|ing$|ation)|re(?<=[a-z]{2}[bt]re)(?=s?$)|ue(?<=logue)(?=s?$)")
 
 
 class Word(NamedTuple):
@@ -85,14 +87,19 @@ def analyse(word: str, known: Mapping[str, int]) -> tuple[Word, ...]:
             if noun in known:
                 lemma = whole.lemma.removeprefix(prefix)
                 return _word(prefix, known), _word(noun, known)._replace(written=rest, lemma=lemma)
-            if (part := _word(rest, known)).lemma in known:
+            is_derived = whole.noun != whole.lemma  # Hypotonic goes with hypotonia, not with tonic.
+            if not is_derived and (part := _word(rest, known)).lemma in known:
                 return _word(prefix, known), part
     return (_word(word, known),)
 
 
 def _word(word: str, known: Mapping[str, int]) -> Word:
-    lemma = noun = base_form(_BRITISH.sub(_american, word), known)
-    for _ in range(3):  # genetically, genetic, gene
+    if len(word) < _SHORTEST_NOUN or not word.isalpha():
+        return Word(word, word, noun := _IRREGULAR.get(word, word), noun)
+    american = _BRITISH.sub(_american, word)
+    lemma = noun = _PLURALS.get(word) or base_form(american, known)
+    is_plural = american == lemma + "s"  # Then it is a noun already: genetics, mammals.
+    for _ in range(0 if is_plural else 3):  # genetically, genetic, gene
         if (next_noun := _noun(noun, known)) is None:
             break
         noun = next_noun
@@ -106,11 +113,11 @@ def _american(found: re.Match[str]) -> str:
 def _noun(word: str, known: Mapping[str, int]) -> str | None:
     if word in _IRREGULAR:
         return _IRREGULAR[word]
-    if word in _UNDERIVED:
+    if word[-2:] not in _BY_ENDING or word in _UNDERIVED:
         return None
     nouns = [
         noun
-        for suffix, ending in _BY_ENDING.get(word[-2:], ())
+        for suffix, ending in _BY_ENDING[word[-2:]]
         if word.endswith(suffix) and len(word) - len(suffix) > 2
         if (noun := word.removesuffix(suffix) + ending) in known and len(noun) >= _SHORTEST_NOUN
     ]

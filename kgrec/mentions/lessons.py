@@ -14,12 +14,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kgrec.mentions.fit import Trait, is_acronym
-from kgrec.mentions.matcher import Candidates, Span
+from kgrec.mentions.fit import is_acronym
+from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.phrases import Phrase
-from kgrec.mentions.reader import Lexicon, Reading
+from kgrec.mentions.readings import Candidates, Reading, Trait, ranked
+from kgrec.mentions.scan import Span
 
-VERSION = 1
+VERSION = 2
 # Tuned on the development documents of CRAFT.
 _STRENGTH = 1.2  # Just enough that one omission doesn't silence a term's label.
 _LEANING = 0.3  # Added to the log-odds, since F1 is best when a little less than an even chance will do.
@@ -68,7 +69,7 @@ class Lessons:
             changed[span][reading.term] = score
         for span, new in changed.items():
             readings = (each._replace(score=new.get(each.term, each.score)) for each in found[span])
-            found[span] = tuple(sorted(readings, key=lambda each: (-each.score, each.term)))
+            found[span] = ranked(readings)
 
 
 def cases_of(lexicon: Lexicon, text: str, found: Candidates, covered: np.ndarray) -> Cases:

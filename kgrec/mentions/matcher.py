@@ -6,131 +6,160 @@ from collections.abc import Iterator
 import numpy as np
 
 from kgrec.mentions.abbreviations import Definition, definitions
-from kgrec.mentions.codes import Memo, stem_code, stems
+from kgrec.mentions.codes import stem_code, stems
 from kgrec.mentions.coordination import conjuncts
-from kgrec.mentions.fit import Trait
+from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.phrases import Phrases
-from kgrec.mentions.reader import THRESHOLD, Lexicon, Reader, Reading, Readings
-from kgrec.mentions.scan import UNKNOWN, Tokens, bare, windows
+from kgrec.mentions.reader import Reader
+from kgrec.mentions.readings import THRESHOLD, Candidates, Readings, Trait
+from kgrec.mentions.scan import CodeSet, Scanner, Span, Tokens
+from kgrec.mentions.support import in_context
 from kgrec.records.decisions import Decisions
 
-Span = tuple[int, int]
-Candidates = dict[Span, Readings]
-
-_SURE = 0.9
+_UNKNOWN_CODES = 1 << 40
+_LONGEST_WORD = 100
+_IN = re.compile(r"\b[Ii]n[\s-]")  # A run never opens with a link, though `in situ hybridization` does.
+_FILLERS = ("left", "right", "bilateral", "mildly", "moderately", "severely", "slightly", "markedly", "very")
+_FILLER = re.compile(rf"\s(?:{'|'.join(_FILLERS)})\b")
+_LINK = re.compile(r"\s(?:of|the|his|her|is|are|was|were)\s$")
 _ASIDE = re.compile(r"\s\(\w+\)")
+_TWO_WORDS = re.compile(r"\w+\s\w+")
 _WORD = re.compile(r"\w+")
+
+
+def scanner_for(lexicon: Lexicon, phrases: Phrases) -> Scanner:
+    words, speller = lexicon.dictionary.words, lexicon.speller
+    known = lexicon.dictionary.stems | phrases.stems
+
+    def code(token: str) -> int:
+        if found := words.get(token.lower()):
+            return found
+        if len(token) > _LONGEST_WORD:
+            return -1
+        parts = stems(speller.words(token))
+        return sum(map(stem_code, parts)) if known.issuperset(parts) else -1 - hash(token) % _UNKNOWN_CODES
+
+    return Scanner(code)
 
 
 class Matcher:
     """For the terms that `allowed` marks."""
 
-    def __init__(self, lexicon: Lexicon, phrases: Phrases, decisions: Decisions, allowed: np.ndarray) -> None:
+    def __init__(
+        self, lexicon: Lexicon, scanner: Scanner, phrases: Phrases, decisions: Decisions, allowed: np.ndarray
+    ) -> None:
         dictionary = lexicon.dictionary
-        self._lexicon, self._speller = lexicon, lexicon.speller
+        self._lexicon, self._scanner = lexicon, scanner
         self._reader = Reader(lexicon, phrases, decisions, allowed)
         self._read = self._reader.read
+        self._fillers = CodeSet(np.array([scanner.codes[word] for word in _FILLERS]))
+        self._after_in = tuple(dictionary.after_in | phrases.after_in)
         named = dictionary.codes[allowed[lexicon.terms.names.owners[dictionary.ranks]]]
-        self._wanted = np.unique(np.concatenate([named, [UNKNOWN, *phrases.by_code]]))
-        self._stems = dictionary.stems | phrases.stems
-        self._token_codes: Memo[str, int] = Memo(self._code)
-        self._piece_codes: Memo[str, int] = Memo(lambda piece: self._token_codes[bare(piece)])
-        self._clips: Memo[str, list[tuple[int, str, Reading]]] = Memo(lambda phrase: list(self._clip(phrase)))
+        self._wanted = CodeSet(np.concatenate([named, np.array(list(phrases.by_code), np.int64)]))
 
     def candidates(self, text: str) -> Candidates:
-        tokens = Tokens.of(text, self._piece_codes)
-        found: Candidates = {}
-        several: list[Span] = []
-        for firsts, lasts in windows(tokens.codes, self._wanted):
-            for start, end, is_long in tokens.spans(firsts, lasts):
-                if readings := self._read[text[start:end]]:
-                    found[start, end] = readings
-                    if is_long and readings[0].score >= THRESHOLD:
-                        several.append((start, end))
-        if several:
-            self._coordinate(text, several, found)
-            self._add_clipped(text, tokens, several, found)
+        tokens = self._scanner.tokens(text)
+        spans = [span for run in self._wanted.runs(tokens.codes) for span in tokens.spans(*run)]
+        spans += [
+            (start - 3, end)
+            for start, end in spans
+            if text.startswith(self._after_in, start) and _IN.match(text, start - 3, start)
+        ]
+        phrases = [text[start:end] for start, end in spans]
+        meanings = {phrase: readings for phrase in set(phrases) if (readings := self._read[phrase])}
+        found = in_context(text, tokens, spans, phrases, meanings)
+        self._skip_fillers(text, tokens, found)
+        self._coordinate(text, tokens, found)
         if defined := definitions(text):
             self._expand(text, tokens, defined, found)
         return found
 
-    def _coordinate(self, text: str, several: list[Span], found: Candidates) -> None:
-        starts, ends = map(set, zip(*several, strict=True))
-        for span in several:
+    def _skip_fillers(self, text: str, tokens: Tokens, found: Candidates) -> None:
+        """Reads `hypoplasia of the left kidney` as `hypoplasia of the kidney`."""
+        places = self._fillers.among(tokens.codes)
+        after_link = [
+            _LINK.search(text, max(0, at - 6), at) is not None for at in tokens.starts[places].tolist()
+        ]
+        if any(after_link):
+            codes, places = tokens.codes.copy(), places[after_link]
+            codes[places] = 0
+            for start, end in tokens.spans(*self._wanted.runs_through(codes, places)):
+                if (start, end) not in found and (readings := self._read[_FILLER.sub("", text[start:end])]):
+                    found[start, end] = _with(readings, Trait.INTERRUPTED)
+
+    def _coordinate(self, text: str, tokens: Tokens, found: Candidates) -> None:
+        sure = [span for span, readings in found.items() if readings[0].score >= THRESHOLD]
+        several = [(start, end) for start, end in sure if not text[start:end].isalnum()]
+        starts, ends = {start for start, _ in several}, {end for _, end in several}
+        last_items = [span for span in self._last_items(tokens) if _TWO_WORDS.fullmatch(text, *span)]
+        for span in dict.fromkeys(several + last_items):
             for start, end, phrase in conjuncts(text, *span, starts, ends):
-                readings = self._read[phrase]
-                if readings and (start, end) not in found and readings[0].term != found[span][0].term:
+                readings = () if (start, end) in found else self._read[phrase]
+                if readings and (span not in found or readings[0].term != found[span][0].term):
                     found[start, end] = _with(readings, Trait.COORDINATED)
 
-    def _add_clipped(self, text: str, tokens: Tokens, several: list[Span], found: Candidates) -> None:
-        """Once a text has said `gene expression`, it may just say `expression`."""
-        phrases = dict.fromkeys(text[start:end] for start, end in several)
-        clips = {(code, noun, each.term): each for p in phrases for code, noun, each in self._clips[p]}
-        for (code, noun, term), reading in clips.items():
-            (places,) = (tokens.codes == code).nonzero()
-            for start, end, _ in tokens.spans(places, places):
-                others = found.get((start, end), ())
-                if (
-                    self._speller.words(text[start:end])[-1].noun == noun
-                    and all(other.score < reading.score and other.term != term for other in others)
-                    and (readings := self._reader.ruled(text[start:end], (reading, *others)))
-                ):
-                    found[start, end] = readings
-
-    def _clip(self, phrase: str) -> Iterator[tuple[int, str, Reading]]:
-        reading, words = self._read[phrase][0], self._speller.words(phrase)
-        if len(words) == 2 and reading.score >= _SURE and words[1].lemma == words[1].noun:
-            modifier, head = words
-            if self._lexicon.usage.stands_for(head.lemma, modifier.lemma, reading.term):
-                yield stem_code(head.stem), head.noun, reading.plus(Trait.CLIPPED)
+    def _last_items(self, tokens: Tokens) -> list[Span]:
+        """Where only the first of two is a term: the last two words of `renal and branchial anomalies`."""
+        codes, code_of = tokens.codes, self._scanner.codes
+        (joints,) = ((codes[1:-2] == code_of["and"]) | (codes[1:-2] == code_of["or"])).nonzero()
+        firsts = joints[self._wanted.among(codes[joints] + codes[joints + 3])]
+        return tokens.spans(firsts + 2, firsts + 3) if len(firsts) else []
 
     def _expand(self, text: str, tokens: Tokens, defined: list[Definition], found: Candidates) -> None:
         """Reads each abbreviation as its long form, alone or within a longer name, and as nothing else."""
+        code_of = self._scanner.codes
         long_forms = {each.short: text[each.start : each.end] for each in reversed(defined)}
-        long_forms = {short + "s": long for short, long in long_forms.items()} | long_forms
+        meanings = {short: self._abbreviated(short, long) for short, long in long_forms.items()}
+        long_forms = {
+            form: long
+            for short, long in long_forms.items()
+            if code_of[short] > 0 or code_of[long] > 0
+            for form in (short + "s", short)
+        }
+        if not long_forms:
+            return
         asides = {each.at for each in defined if each.at > each.start}
-        long_codes = {short: self._token_codes[long] for short, long in long_forms.items()}
-        codes = tokens.codes.copy()
-        used = np.zeros(len(codes) + 1, np.int64)
-        for token, start, end in tokens.among(long_forms):
+        codes, changed = tokens.codes.copy(), []
+        for token, start, end in _written_as(text, tokens, long_forms, code_of):
             short = text[start:end]
-            codes[token], used[token + 1] = 0 if start in asides else long_codes[short], 1
-            readings = self._abbreviated(short, long_forms[short])
             found.pop((start, end), None)
-            if readings:
+            if readings := meanings.get(short, meanings.get(short[:-1])):
                 found[start, end] = readings
-        used = used.cumsum()
-        for firsts, lasts in windows(codes, self._wanted):
-            keep = (
-                (used[lasts + 1] > used[firsts])
-                & (lasts > firsts)
-                & (codes[firsts] != 0)
-                & (codes[lasts] != 0)
-            )
-            for start, end, _ in tokens.spans(firsts[keep], lasts[keep]):
-                phrase = _WORD.sub(
-                    lambda word: long_forms.get(word[0], word[0]), _ASIDE.sub("", text[start:end])
-                )
-                if (start, end) not in found and (readings := self._read[phrase]):
-                    found[start, end] = _with(readings, Trait.ABBREVIATED)
+            if (code := code_of[long_forms[short]]) > 0:
+                codes[token] = 0 if start in asides else code
+                changed.append(token)
+        if not changed:
+            return
+        for start, end in tokens.spans(*self._wanted.runs_through(codes, np.array(changed))):
+            phrase = _WORD.sub(lambda word: long_forms.get(word[0], word[0]), _ASIDE.sub("", text[start:end]))
+            if (start, end) not in found and (readings := self._read[phrase]):
+                found[start, end] = _with(readings, Trait.ABBREVIATED)
 
     def _abbreviated(self, short: str, long: str) -> Readings:
         """Where no term has the long form, one that has the short form stays if its names come close."""
         if (readings := self._read[long]) and readings[0].score >= THRESHOLD:
             return self._reader.ruled(short, _with(readings, Trait.ABBREVIATED))
-        said = set(stems(self._speller.words(long)))
+        if not (readings := self._read[short]):
+            return ()
+        words = self._lexicon.speller.words
+        said = set(stems(words(long)))
         return tuple(
             reading
-            for reading in self._read[short]
+            for reading in readings
             if any(
-                2 * len(said.intersection(stems(self._speller.words(name.text)))) > len(said)
+                2 * len(said.intersection(stems(words(name.text)))) > len(said)
                 for name in self._lexicon.terms.entry(reading.term).names
             )
         )
 
-    def _code(self, token: str) -> int:
-        found = stems(self._speller.words(token))
-        return sum(map(stem_code, found)) if self._stems.issuperset(found) else UNKNOWN
+
+def _written_as(
+    text: str, tokens: Tokens, words: dict[str, str], code_of: dict[str, int]
+) -> Iterator[tuple[int, int, int]]:
+    """The place and offsets of each token that is one of the words, in the same case."""
+    places = CodeSet(np.array([code_of[word] for word in words], np.int64)).among(tokens.codes)
+    found = zip(places.tolist(), tokens.starts[places].tolist(), tokens.ends[places].tolist(), strict=True)
+    return ((place, start, end) for place, start, end in found if text[start:end] in words)
 
 
 def _with(readings: Readings, trait: Trait) -> Readings:

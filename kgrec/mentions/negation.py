@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from kgrec.mentions.matcher import Span
+from kgrec.mentions.scan import Span
 from kgrec.text.clauses import Claim, clauses
 
 # One of these is in every cue of `clauses`.

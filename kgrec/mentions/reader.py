@@ -2,149 +2,119 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from math import prod
-from typing import NamedTuple
 
 import numpy as np
 
-from kgrec.mentions.codes import Memo, Speller
-from kgrec.mentions.dictionary import Dictionary
-from kgrec.mentions.fit import Trait, spelling, wording
+from kgrec.mentions.codes import Memo, stem_code, stems
+from kgrec.mentions.everyday import EVERYDAY
+from kgrec.mentions.fit import clipping, spelling, wording
 from kgrec.mentions.forms import Word
+from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.phrases import Phrase, Phrases
-from kgrec.mentions.usage import Usage
+from kgrec.mentions.readings import Reading, Readings, Trait, ranked
 from kgrec.model.curation import Predicate
 from kgrec.records.decisions import Decisions
-from kgrec.terms.index import TermIndex
 from kgrec.terms.source import NameKind
 from kgrec.text.tokens import FUNCTION_WORDS
 
-THRESHOLD = 0.5
-# A reading scores the product of its traits' factors. They were set from how often each trait was right in
-# the development documents of CRAFT, GSC+ and ID-68, so that one doubt passes the threshold and few pairs do.
-_FACTORS = {
-    Trait.SYNONYM: 0.97,
-    Trait.FORMER: 0.8,
-    Trait.NARROW: 0.7,
-    Trait.BROAD: 0.7,
-    Trait.RELATED: 0.7,
-    Trait.INFLECTED: 0.99,
-    Trait.DERIVED: 0.85,
-    Trait.STEMMED: 0.6,
-    Trait.REORDERED: 0.9,
-    Trait.TURNED: 0.85,
-    Trait.RELINKED: 0.9,
-    Trait.REPLACED: 0.75,
-    Trait.SHORTENED: 0.85,
-    Trait.ACRONYM: 1.0,
-    Trait.RECASED: 0.6,
-    Trait.SHORT: 0.3,
-    Trait.EVERYDAY: 0.6,
-    Trait.COORDINATED: 0.75,
-    Trait.ABBREVIATED: 0.95,
-    Trait.CLIPPED: 0.65,
-    Trait.TAUGHT: 0.45,
-    Trait.CURATED: 1.0,
-}
-_PANEL = re.compile(r"[A-Za-z]\d?")  # More often a figure's panel or a variable than a name.
+# More often a figure's panel, a variable, a unit or an element than a name.
+_SYMBOL = re.compile(r"[A-Za-z]\d?|[A-Z][a-z]|[a-z][A-Z]")
 _KINDS = {kind: [Trait[kind.name]] for kind in NameKind if kind > NameKind.EXACT} | {
     NameKind.LABEL: [],
     NameKind.EXACT: [Trait.SYNONYM],
 }
-
-
-class Reading(NamedTuple):
-    """A term, by its number, that a phrase may stand for. `trim` is as a `Phrase`'s lead and trail."""
-
-    term: int
-    score: float
-    traits: tuple[Trait, ...] = ()
-    trim: tuple[int, int] = (0, 0)
-
-    def plus(self, trait: Trait) -> "Reading":
-        return Reading(self.term, self.score * _FACTORS[trait], (*self.traits, trait), self.trim)
-
-
-Readings = tuple[Reading, ...]
-
-
-class Lexicon:
-    """All that one state of the ontologies gives to the finding of mentions."""
-
-    def __init__(self, terms: TermIndex, dictionary: Dictionary) -> None:
-        self.terms, self.dictionary = terms, dictionary
-        self.speller = Speller(terms.names)
-        self.usage = Usage(terms)
-        self.lemmas: Memo[str, str] = Memo(lambda text: " ".join(w.lemma for w in self.speller.words(text)))
+_SAME_PHRASE = {Trait.INFLECTED, Trait.ACRONYM}
 
 
 class Reader:
     """`read[phrase]` has its readings among the terms that `allowed` marks, the best first."""
 
     def __init__(self, lexicon: Lexicon, phrases: Phrases, decisions: Decisions, allowed: np.ndarray) -> None:
-        self._lexicon, self._phrases, self._decisions, self._allowed = lexicon, phrases, decisions, allowed
+        self._lexicon, self._phrases, self._decisions = lexicon, phrases, decisions
         self._terms, self._words = lexicon.terms, lexicon.speller.words
-        self.read: Memo[str, Readings] = Memo(self._read)
+        self._allowed, self._findings = allowed.data, lexicon.dictionary.findings.data
+        self.read = Memo(self._read)
 
     def ruled(self, phrase: str, readings: Iterable[Reading]) -> Readings:
         """What is left of the readings after the decisions on this phrase, singular or plural."""
         found = list(readings)
-        for decided in self._phrases.by_code.get(self._lexicon.speller.code(phrase), ()):
-            traits = None if decided.term is not None else self._fit(phrase, decided.text)
-            if traits is None or not {Trait.INFLECTED, Trait.ACRONYM}.issuperset(traits):
+        for decided in self._phrases.like(phrase):
+            if decided.term is not None or not self._is(phrase, decided):
                 continue
             ruling = self._decisions.ruling(self._terms, decided.text)
             meant = [each for each in ruling.accepted if each.predicate in (Predicate.EXACT, Predicate.CLOSE)]
             accepted = [self._terms.require(each.term or "") for each in meant]
-            if curated := [Reading(term, 1.0, (Trait.CURATED,)) for term in accepted if self._allowed[term]]:
+            if curated := [self._plain(term).plus(Trait.CURATED) for term in accepted if self._allowed[term]]:
                 return tuple(curated)
             if ruling.no_term:
                 return ()
             found = [each for each in found if self._terms.iris[each.term] not in ruling.rejected]
-        return tuple(sorted(found, key=lambda reading: (-reading.score, reading.term)))
+        return ranked(found)
 
     def _read(self, phrase: str) -> Readings:
-        code = self._lexicon.speller.code(phrase)
-        best: dict[int, Reading] = {}
-        for term, traits in self._named(phrase, code):
-            reading = _reading(term, traits)
-            if term not in best or reading.score > best[term].score:
-                best[term] = reading
-        for taught in self._phrases.by_code.get(code, ()):
-            if taught.term is not None and self._allowed[taught.term] and self._is_taught(phrase, taught):
-                untaught = best.get(taught.term, _reading(taught.term, [Trait.TAUGHT]))
-                best[taught.term] = untaught._replace(trim=(taught.lead, taught.trail))
+        best = {reading.term: reading for reading in reversed(ranked(self._named(phrase)))}
+        for taught in self._phrases.like(phrase):
+            if taught.term is not None and self._allowed[taught.term] and self._is(phrase, taught):
+                known, given = best.get(taught.term), self._plain(taught.term).plus(taught.source)
+                if known is None or (taught.source is Trait.LABELLED and known.score < given.score):
+                    known = given
+                best[taught.term] = known._replace(trim=(taught.lead, taught.trail))
         return self.ruled(phrase, best.values())
 
-    def _is_taught(self, phrase: str, taught: Phrase) -> bool:
-        if taught.lead or taught.trail:
-            return phrase.lower() == taught.text.lower()
-        traits = self._fit(phrase, taught.text)
-        return traits is not None and {Trait.INFLECTED, Trait.ACRONYM}.issuperset(traits)
+    def _is(self, phrase: str, given: Phrase) -> bool:
+        if given.lead or given.trail:
+            return phrase.lower() == given.text.lower()
+        if phrase == given.text:
+            return True
+        traits = _fit(phrase, self._words(phrase), given.text, self._words(given.text))
+        return traits is not None and _SAME_PHRASE.issuperset(traits)
 
-    def _named(self, phrase: str, code: int) -> Iterator[tuple[int, list[Trait]]]:
-        index = self._terms.names
-        for rank in self._lexicon.dictionary.named(code):
-            term, kind = index.owners.item(rank), index.kinds.item(rank)
-            name = self._terms.name_texts[index.places.item(rank)]
-            if not self._allowed[term] or (traits := self._fit(phrase, name)) is None:
+    def _named(self, phrase: str) -> Iterator[Reading]:
+        index, said = self._terms.names, self._words(phrase)
+        for rank in self._lexicon.named(sum(map(stem_code, stems(said)))):
+            term = index.owners.item(rank)
+            if not self._allowed[term]:
                 continue
-            words = self._words(name)
-            if _PANEL.fullmatch(phrase) or (Trait.ACRONYM not in traits and _is_trivial(self._words(phrase))):
-                traits.append(Trait.SHORT)
-            elif kind and len(words) == 1 and Trait.ACRONYM not in traits:
-                traits += [Trait.EVERYDAY] * self._lexicon.usage.is_everyday(words[0].written, term)
-            yield term, _KINDS[kind] + traits
+            kind, name = index.kinds.item(rank), self._terms.name_texts[index.places.item(rank)]
+            named, reading = self._words(name), self._plain(term)
+            if len(said) == 1 and len(named) == 2:
+                traits, reading = (
+                    clipping(phrase, said[0], named),
+                    reading._replace(cue=stem_code(named[0].stem)),
+                )
+            else:
+                traits = _fit(phrase, said, name, named)
+            if traits is not None:
+                traits = _KINDS[kind] + traits
+                yield reading.plus(*traits, *self._doubts(phrase, said, named, term, traits))
 
-    def _fit(self, phrase: str, name: str) -> list[Trait] | None:
-        spelt = spelling(phrase, name)
-        worded = None if spelt is None else wording(self._words(phrase), self._words(name))
-        return None if spelt is None or worded is None else spelt + worded
+    def _doubts(
+        self, phrase: str, said: list[Word], named: list[Word], term: int, traits: list[Trait]
+    ) -> list[Trait]:
+        """What speaks against a phrase that is too slight to be sure of."""
+        is_label = _SAME_PHRASE.issuperset(traits)
+        if _SYMBOL.fullmatch(phrase):
+            return [Trait.SHORT]
+        if Trait.ACRONYM in traits:
+            return []
+        if all(word.written in FUNCTION_WORDS or word.written.isdigit() for word in said):
+            return [Trait.SHORT]
+        if len(said) > 1:
+            is_set = Trait.REPLACED in traits and self._lexicon.is_set_phrase([word.written for word in said])
+            return [Trait.EVERYDAY] * is_set
+        is_everyday = said[0].lemma in EVERYDAY or said[0].noun in EVERYDAY
+        if is_label:
+            return [Trait.EVERYDAY] * (is_everyday and self._lexicon.is_loose(named[0].written, term))
+        if is_everyday:
+            return [Trait.EVERYDAY]
+        is_synonym = traits[0] is not Trait.DERIVED and Trait.CLIPPED not in traits
+        return [Trait.LOOSE] * (is_synonym and self._lexicon.is_loose(named[0].written, term))
+
+    def _plain(self, term: int) -> Reading:
+        return Reading(term, bool(self._findings[term]))
 
 
-def _reading(term: int, traits: list[Trait]) -> Reading:
-    return Reading(term, prod(map(_FACTORS.__getitem__, traits), start=1.0), tuple(traits))
-
-
-def _is_trivial(words: list[Word]) -> bool:
-    return all(word.written in FUNCTION_WORDS or word.written.isdigit() for word in words)
+def _fit(phrase: str, said: list[Word], name: str, named: list[Word]) -> list[Trait] | None:
+    spelt = spelling(phrase, name)
+    worded = None if spelt is None else wording(said, named)
+    return None if spelt is None or worded is None else spelt + worded

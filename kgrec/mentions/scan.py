@@ -1,70 +1,103 @@
 """The part that sees every token, and so does no Python work for one that it has seen before."""
 
 import re
-from collections.abc import Container, Iterator
-from dataclasses import dataclass
-from typing import Self
+import struct
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from kgrec.mentions.codes import Memo
 
-UNKNOWN = -1  # The code of a token that is in no name. Punctuation and links have 0.
-_LETTER = r"[\w\u0300-\u036f\u00ad]"
-# Each token takes along the spaces and punctuation before it, so that their lengths add up to offsets.
-_GAP = r"[^\w+<>%]"
+Span = tuple[int, int]
+
 _TOKEN = re.compile(
-    rf"{_GAP}*+(?:{_LETTER}++(?:(?<=\d)(?:[.,]\d++|[-−](?![\w-]))*+|['’]s\b)?|.|$)", re.DOTALL
+    r"(?:[^\W_]|[\u0300-\u036f\u00ad])++(?:(?<=\d)(?:[.,]\d++|[-−](?![\w-]))*+|['’]s\b)?|[+<>%]"
 )
-_LEAD = re.compile(rf"^{_GAP}+")
-_LONGEST_NAME = 24  # Tokens, links aside.
+# Blanked before the text is split at spaces, so that `cells,` and `(cells)` are the piece `cells`.
+_MARKS = (", ", ". ", "(", ")", ";", ":", "\n", "/", "[", "]")
+_RECORD = struct.Struct("=qqq").pack
+_MOST_TOKENS = 24  # In a name, links aside.
+_MOST_CHARACTERS = 300
 _BLOCK = 20_000
-bare = Memo[str, str](lambda piece: _LEAD.sub("", piece)).__getitem__  # The token without what it took along.
+_PAST_ALL = np.array([1 << 62])
+_BEFORE, _AFTER = np.divmod(np.arange(1, 25), 5)  # Up to four tokens on each side.
 
 
-@dataclass(frozen=True)
-class Tokens:
-    """A text's tokens other than links, each with its code. `pieces` has the links too, and `places` skips them."""
+class Tokens(NamedTuple):
+    """A text's tokens other than links. One that is in no name has a negative code."""
 
-    pieces: list[str]
-    places: np.ndarray
     codes: np.ndarray
+    starts: np.ndarray
     ends: np.ndarray
 
-    @classmethod
-    def of(cls, text: str, code_of: Memo[str, int]) -> Self:
-        pieces = _TOKEN.findall(text.replace("_", " "))
-        codes = np.fromiter(map(code_of.__getitem__, pieces), np.int64, len(pieces))
-        ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
-        (places,) = codes.nonzero()
-        return cls(pieces, places, codes[places], ends[places])
-
-    def spans(self, firsts: np.ndarray, lasts: np.ndarray) -> Iterator[tuple[int, int, bool]]:
-        """The offsets of runs of tokens, and whether each has several."""
-        sizes = [len(bare(self.pieces[place])) for place in self.places[firsts].tolist()]
-        starts = self.ends[firsts] - np.array(sizes, np.int64)
-        return zip(starts.tolist(), self.ends[lasts].tolist(), (lasts > firsts).tolist(), strict=True)
-
-    def among(self, words: Container[str]) -> Iterator[tuple[int, int, int]]:
-        """The tokens that are written as one of the words, with their offsets."""
-        wanted = {piece for piece in set(self.pieces) if bare(piece) in words}
-        is_wanted = np.fromiter(map(wanted.__contains__, self.pieces), np.bool_, len(self.pieces))
-        (tokens,) = is_wanted[self.places].nonzero()
-        for token, (start, end, _) in zip(tokens.tolist(), self.spans(tokens, tokens), strict=True):
-            yield token, start, end
+    def spans(self, firsts: np.ndarray, lasts: np.ndarray) -> list[Span]:
+        """The offsets of runs of tokens."""
+        spans = zip(self.starts[firsts].tolist(), self.ends[lasts].tolist(), strict=True)
+        return [span for span in spans if span[1] - span[0] <= _MOST_CHARACTERS]
 
 
-def windows(codes: np.ndarray, wanted: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The runs of known tokens whose codes add up to one of the sorted `wanted`: their firsts and lasts."""
-    sums = np.concatenate(([0], codes)).cumsum()
-    unknown = codes == UNKNOWN
-    stops = np.append(unknown.nonzero()[0], len(codes))
-    (known,) = (~unknown).nonzero()
-    room = np.minimum(stops[unknown.cumsum()[known]] - known, _LONGEST_NAME)
-    for at in range(0, len(known), _BLOCK):
-        starts, sizes = known[at : at + _BLOCK], room[at : at + _BLOCK]
-        firsts = starts.repeat(sizes)
-        lasts = np.arange(len(firsts)) + (starts + sizes - sizes.cumsum()).repeat(sizes)
-        totals = sums[lasts + 1] - sums[firsts]
-        (hits,) = (wanted[wanted[:-1].searchsorted(totals)] == totals).nonzero()
-        yield firsts[hits], lasts[hits]
+class Scanner:
+    def __init__(self, code: Callable[[str], int]) -> None:
+        self.codes = Memo(code)
+        self._records = Memo(self._pack)
+
+    def tokens(self, text: str) -> Tokens:
+        for mark in _MARKS:
+            text = text.replace(mark, " " * len(mark))
+        packed = b"".join(map(self._records.__getitem__, text.split(" ")))
+        codes, steps, sizes = np.frombuffer(packed, np.int64).reshape(-1, 3).T
+        (kept,) = codes.nonzero()
+        ends = steps.cumsum()[kept] - 1
+        return Tokens(codes[kept], ends - sizes[kept], ends)
+
+    def _pack(self, piece: str) -> bytes:
+        """For each token: its code, how far its end lies past the one before, and its length."""
+        if piece.isalnum():
+            return _RECORD(self.codes[piece], len(piece) + 1, len(piece))
+        records, last = [], -1
+        for token in _TOKEN.finditer(piece):
+            records.append(_RECORD(self.codes[token[0]], token.end() - last, len(token[0])))
+            last = token.end()
+        return b"".join(records) + (_RECORD(0, len(piece) - last, 0) if last < len(piece) else b"")
+
+
+class CodeSet:
+    """A bitmap of the codes' low bits turns most numbers away, and a binary search the rest."""
+
+    def __init__(self, codes: np.ndarray) -> None:
+        self._sorted = np.concatenate((codes, _PAST_ALL))
+        self._sorted.sort()
+        self._mask = (1 << (8 * len(self._sorted)).bit_length()) - 1
+        self._bits = np.zeros(self._mask + 1, np.bool_)
+        self._bits[codes & self._mask] = True
+
+    def among(self, codes: np.ndarray) -> np.ndarray:
+        """The places of the codes that are in the set."""
+        (places,) = self._bits[codes & self._mask].nonzero()
+        likely = codes[places]
+        found: np.ndarray = places[self._sorted[self._sorted.searchsorted(likely)] == likely]
+        return found
+
+    def runs(self, codes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The runs of known tokens whose codes add up to one in the set: their firsts and lasts."""
+        sums = codes.cumsum()  # It may wrap around, which differences undo.
+        (known,) = (codes > 0).nonzero()
+        skipped = known - np.arange(len(known))  # The same throughout a stretch of known tokens.
+        room = np.minimum(skipped.searchsorted(skipped, "right") + skipped - known, _MOST_TOKENS)
+        for at in range(0, len(known), _BLOCK):
+            starts, sizes = known[at : at + _BLOCK], room[at : at + _BLOCK]
+            firsts = starts.repeat(sizes)
+            lasts = np.arange(len(firsts)) + (starts + sizes - sizes.cumsum()).repeat(sizes)
+            hits = self.among(sums[lasts] - (sums[starts] - codes[starts]).repeat(sizes))
+            yield firsts[hits], lasts[hits]
+
+    def runs_through(self, codes: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Likewise, but only short runs of several tokens that have one of the places, and no 0 at an end."""
+        firsts = np.maximum(places[:, None] - _BEFORE, 0).ravel()
+        lasts = np.minimum(places[:, None] + _AFTER, len(codes) - 1).ravel()
+        sums = codes.cumsum()
+        hits = self.among(sums[lasts] - sums[firsts] + codes[firsts])
+        firsts, lasts = firsts[hits], lasts[hits]
+        kept = (firsts < lasts) & (codes[firsts] > 0) & (codes[lasts] > 0)
+        return firsts[kept], lasts[kept]

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-from kgrec.mentions.fit import Trait
-from kgrec.mentions.matcher import Candidates
-from kgrec.mentions.reader import THRESHOLD
+from kgrec.mentions.readings import THRESHOLD, Candidates, Reading, Trait
 
 
 def likely(found: Candidates) -> Candidates:
@@ -42,17 +40,25 @@ def longest(text: str, found: Candidates) -> Candidates:
     return kept
 
 
-def informative(text: str, found: Candidates, is_below: Callable[[int, int], bool]) -> Candidates:
-    """All but what a longer mention implies: a bare `carcinoma` at the end of `basal cell carcinoma`."""
-    outer: dict[int, list[tuple[int, int]]] = {}
-    for (start, end), readings in found.items():
-        outer.setdefault(end, []).append((start, readings[0].term))
-    return {
-        (start, end): readings
-        for (start, end), readings in found.items()
-        if not any(
-            first < start
-            and (term == readings[0].term or (text[start:end].isalnum() and is_below(term, readings[0].term)))
-            for first, term in outer[end]
-        )
-    }
+def informative(text: str, found: Candidates, is_no_kind_of: Callable[[int, int], bool]) -> Candidates:
+    """All but what only repeats the term around it, and last words that mislead: a sea lion is no lion."""
+    kept: Candidates = {}
+    around: list[tuple[int, Reading]] = []
+    for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
+        best = found[start, end][0]
+        around = [each for each in around if each[0] > start]
+        for last, outer in around:
+            if last >= end and outer.term == best.term:
+                break
+            if Trait.COORDINATED in outer.traits:
+                continue
+            if last < end and ", " in text[start : last + 2] and Trait.COORDINATED not in best.traits:
+                break  # A name with a comma, met by chance across two items of a list.
+            if text[start:end].isalnum() and (
+                Trait.DERIVED in best.traits or (last == end and is_no_kind_of(outer.term, best.term))
+            ):
+                break
+        else:
+            kept[start, end] = found[start, end]
+        around.append((end, best))
+    return kept

@@ -9,7 +9,7 @@ from kgrec.mentions.annotated import AnnotatedDocuments, texts_in
 from kgrec.mentions.corpora import Corpora
 from kgrec.mentions.dictionary import Dictionary
 from kgrec.mentions.lessons import Lessons
-from kgrec.mentions.reader import Lexicon
+from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.saved import SavedMentions
 from kgrec.mentions.search import Search
 from kgrec.mentions.senses.service import Disambiguator
@@ -17,8 +17,7 @@ from kgrec.mentions.teaching import teach
 from kgrec.model import progress
 from kgrec.model.errors import NotFound
 from kgrec.model.identifiers import digest
-from kgrec.model.limits import at_most
-from kgrec.model.mentions import MAX_TEXT, Findings, Mention, Text
+from kgrec.model.mentions import Findings, Mention, Text
 from kgrec.model.senses import Document
 from kgrec.model.terms import Scope
 from kgrec.records.decisions import Decisions
@@ -53,7 +52,6 @@ class MentionFinder:
         self, text: str, scope: Scope | None = None, nested: bool = False, document: Document | None = None
     ) -> list[Mention]:
         """The text's mentions in order. Without `nested`, the longest of those that overlap."""
-        at_most(MAX_TEXT, len(text), "characters in a text")
         return self._current().find(text, scope, nested, document)
 
     def find_all(
@@ -95,7 +93,7 @@ class MentionFinder:
 
     def _current(self) -> Search:
         editions, decisions = self.documents.shelf.editions(), self._decisions()
-        state = self._ontologies.index, editions, decisions
+        state = self._ontologies.index, editions, decisions, self._disambiguator.stock.sets.editions()
         if (held := self._search) is None or held[0] != state:
             with self._building:
                 if (held := self._search) is None or held[0] != state:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgrec.mentions.fit import Trait
 from kgrec.mentions.lessons import Cases, Counts, Lessons, cases_of, describe, looked_up
-from kgrec.mentions.matcher import Matcher
+from kgrec.mentions.lexicon import Lexicon
+from kgrec.mentions.matcher import Matcher, scanner_for
 from kgrec.mentions.phrases import Phrase, Phrases
-from kgrec.mentions.reader import Lexicon
+from kgrec.mentions.readings import Trait
 from kgrec.model import progress
 from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.model.mentions import Text
@@ -46,7 +46,8 @@ def teach(lexicon: Lexicon, collections: Sequence[Sequence[Text]]) -> Lessons:
     if not phrases:
         return Lessons()
     covered = np.any([branch > 0 for branch in branches], axis=0)
-    matcher = Matcher(lexicon, Phrases(phrases, lexicon.speller), Decisions(), covered & terms.offered)
+    indexed = Phrases(phrases, lexicon.speller)
+    matcher = Matcher(lexicon, scanner_for(lexicon, indexed), indexed, Decisions(), covered & terms.offered)
 
     examples = []
     totals: Counts = {}

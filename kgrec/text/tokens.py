@@ -1,7 +1,7 @@
 """Words with their places in a text, and the forms under which they are looked up."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _PLURALS = [
     ("ges", "x"), ("ae", "a"), ("i", "us"), ("a", "um"), ("a", "on"), ("mata", "ma"), ("ora", "ur"),
     ("feet", "foot"), ("teeth", "tooth"), ("mice", "mouse"),
 ]  # fmt: skip
+_PLURALS_BY_END = {end[-1]: [rule for rule in _PLURALS if rule[0][-1] == end[-1]] for end, _ in _PLURALS}
 _BRITISH = re.compile(r"[ao](?=e[a-z]{3})|(?<=[a-z]{3}o)u(?=r)")
 _AFFIXED = re.compile(
     r"\bnon[\s‐‑–-]+([a-z]+)|\b([a-z]+)(?:[‐‑–-]free\b|\sfree\b(?!\s\w))", re.IGNORECASE | re.ASCII
@@ -65,17 +66,15 @@ def base_form(word: str, known: Container[str]) -> str:
     """
     if len(word) < _SHORTEST_INFLECTED:
         return word
-    forms = (
-        form for spelling in (_BRITISH.sub("", word), word) for form in (*_singulars(spelling), spelling)
-    )
-    return next((form for form in forms if form in known), word)
-
-
-def _singulars(word: str) -> Iterator[str]:
-    if not word.endswith(("ss", "us", "is")):
-        yield from (
-            word.removesuffix(plural) + ending for plural, ending in _PLURALS if word.endswith(plural)
-        )
+    american = _BRITISH.sub("", word)
+    for spelling in (word,) if american == word else (american, word):
+        if not spelling.endswith(("ss", "us", "is")):
+            for plural, ending in _PLURALS_BY_END.get(spelling[-1], ()):
+                if spelling.endswith(plural) and (singular := spelling.removesuffix(plural) + ending) in known:
+                    return singular
+        if spelling in known:
+            return spelling
+    return word
 
 
 def negated_by_affix(text: str) -> list[tuple[str, str]]:

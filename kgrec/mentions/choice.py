@@ -1,0 +1,54 @@
+"""Which of a span's readings it means: by the context, and by how well each name fits."""
+
+from math import exp, sqrt
+
+from kgrec.mentions.lexicon import Lexicon
+from kgrec.mentions.readings import AS_WRITTEN, Readings, Trait
+from kgrec.mentions.senses.service import MAX_SENSES
+from kgrec.model.senses import Disambiguation, Sense
+from kgrec.model.terms import Term
+
+# A name as the ontology has it is a sense of its span if it scores _RIVAL of the best reading, and a variant of
+# a name if it is _LEVEL with it.
+_RIVAL = 0.68
+_LEVEL = 0.98
+_NAMING = 2.0  # So a label leads an exact synonym by 0.35 in log-odds, and a related one by 1.1.
+_CLEAR_LEAD = exp(0.25)
+
+
+def rivals(lexicon: Lexicon, readings: Readings) -> Readings:
+    """The readings that the context is asked about. No context tells variants that are kin apart."""
+    best = readings[0]
+    if AS_WRITTEN.issuperset(best.traits):
+        named = (each for each in readings[:MAX_SENSES] if AS_WRITTEN.issuperset(each.traits))
+        return tuple(each for each in named if each.score >= _RIVAL * best.score)
+    level = [each for each in readings[:MAX_SENSES] if each.score >= _LEVEL * best.score]
+    return tuple(a for a in level if not any(lexicon.is_below(a.term, b.term) for b in level)) or (best,)
+
+
+def settled(
+    lexicon: Lexicon, readings: Readings, choice: Disambiguation
+) -> tuple[Term | None, tuple[Sense, ...]]:
+    """The term, or None if the span stays ambiguous, and the senses with the best first.
+
+    Between a term and its own kinds or parts, the term is the safe answer.
+    """
+    best, terms = readings[0], lexicon.terms
+    by_iri = {terms.iris[each.term]: each for each in readings}
+    naming = 0 if Trait.ACRONYM in best.traits else _NAMING
+    weights = [
+        s.score * exp(-naming * sqrt(1 - by_iri[s.term.iri].score / best.score)) for s in choice.senses
+    ]
+    scale = sum(each.score for each in choice.senses) / sum(weights)
+    senses = sorted(
+        (
+            Sense(each.term, scale * weight, each.evidence)
+            for each, weight in zip(choice.senses, weights, strict=True)
+        ),
+        key=lambda sense: -sense.score,
+    )
+    close = {by_iri[s.term.iri].term: s for s in senses if s.score * _CLEAR_LEAD > senses[0].score}
+    for term, sense in close.items():
+        if all(other == term or lexicon.is_below(other, term) for other in close):
+            return sense.term, (sense, *(other for other in senses if other is not sense))
+    return None, tuple(senses)
