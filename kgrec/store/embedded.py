@@ -4,11 +4,10 @@ Oxigraph has no transaction that spans a deletion and a bulk load. So a load goe
 database, made of hard links, and the folder switches to the fork once it is complete.
 """
 
-import csv
 import io
+import json
 import math
 import shutil
-import sys
 import threading
 import weakref
 from collections.abc import Iterator
@@ -25,7 +24,7 @@ from kgrec.model.files import sync
 from kgrec.store.folder import Folder
 
 _ROWS_IN_MEMORY = 64 << 20
-csv.field_size_limit(sys.maxsize)
+_unescaped = json.JSONDecoder(strict=False).decode
 
 
 @contextmanager
@@ -34,6 +33,14 @@ def failing_as(action: str) -> Iterator[None]:
         yield
     except (OSError, RuntimeError) as error:  # Oxigraph reports damaged files as the second.
         raise StoreError(f"Could not {action}: {error}") from error
+
+
+def _text(term: str) -> str:
+    """A literal without its quotes, language and type. Numbers and blank nodes have none of those."""
+    if term[:1] != '"':
+        return term
+    end = term.rindex('"')
+    return str(_unescaped(term[: end + 1])) if "\\" in term else term[1:end]
 
 
 class _Database:
@@ -48,12 +55,13 @@ class _Database:
             with failing_as("read the store"):
                 solutions = self.oxigraph.query(query)
                 assert isinstance(solutions, ox.QuerySolutions)
-                solutions.serialize(rows, ox.QueryResultsFormat.CSV)
+                solutions.serialize(rows, ox.QueryResultsFormat.TSV)  # Its CSV leaves IRIs' commas unquoted.
             del solutions
             rows.seek(0)
-            reader = csv.reader(io.TextIOWrapper(rows, "utf-8", newline=""))
-            next(reader)
-            yield from reader
+            lines = io.TextIOWrapper(rows, "utf-8", newline="\n")
+            next(lines)
+            for line in lines:
+                yield [term[1:-1] if term[:1] == "<" else _text(term) for term in line[:-1].split("\t")]
 
     def sync(self) -> None:
         """Oxigraph writes its log without syncing it, and its `flush` makes a new table file each time."""
