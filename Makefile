@@ -3,13 +3,16 @@ BIN := .venv/bin
 READY := .venv/.ready
 unexport PYTHONDONTWRITEBYTECODE  # The tests start hundreds of processes.
 
-.PHONY: demo llama test lint schema audit browser pins
+.PHONY: demo test-virtuoso llama test lint schema audit browser containers pins
 
 demo: $(READY)  ## Serve the demo on http://localhost:8000
 	$(BIN)/kgrec serve --demo
 
 test: $(READY)  ## Run the tests; some need real data, in the folder that KGREC_DATA names
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-virtuoso: $(READY)  ## Run the stores' contract on Virtuoso too; needs virtuoso-t on the PATH
+	KGREC_TEST_VIRTUOSO=$$(command -v virtuoso-t || echo virtuoso-t) $(BIN)/pytest -q tests/remote -k virtuoso
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -32,6 +35,10 @@ llama: $(READY)  ## Run the three LLM workflows against a real llama.cpp server;
 	test -x build/llama/bin/llama-server || micromamba create -y -q -p $(CURDIR)/build/llama -c conda-forge llama.cpp
 	$(BIN)/pip install -q --disable-pip-version-check gguf safetensors
 	$(BIN)/python benchmarks/annotate_llama.py build/llama/bin/llama-server
+
+containers: $(READY)  ## Install Compose and a Dockerfile linter, for the tests of docker/; needs micromamba and Node.js
+	test -x .venv/docker/bin/docker-compose || micromamba create -y -q -p $(CURDIR)/.venv/docker -c conda-forge docker-compose=5.5.1
+	npm install --silent --prefix .venv/dockerfile --no-package-lock dockerfile-utils@0.16.3
 
 pins:  ## Rewrite constraints.txt with the newest versions that pyproject.toml allows
 	rm -rf build/pins && $(PYTHON) -m venv build/pins

@@ -24,11 +24,13 @@ if TYPE_CHECKING:
     from kgrec.model.terms import Scope as Scope
     from kgrec.sheets.export import export_records as export_records
     from kgrec.sheets.review import review_file as review_file
+    from kgrec.store.remote.address import Remote as Remote
     from kgrec.text.endpoints import Endpoint as Endpoint
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "KnowledgeGraph": "graph",
+    "Remote": "store.remote.address",
     "ReadOptions": "formats.records",
     "Workers": "batches",
     "export_records": "sheets.export",

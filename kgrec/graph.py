@@ -22,8 +22,8 @@ from kgrec.records.tables import Tables
 from kgrec.records.templates import Templates
 from kgrec.store import backups
 from kgrec.store.cache import Cache
-from kgrec.store.embedded import EmbeddedStore
-from kgrec.store.journal import Journal
+from kgrec.store.opening import open_store
+from kgrec.store.remote.address import Address
 from kgrec.store.snapshots import Snapshots
 from kgrec.terms.index import TermIndex
 from kgrec.terms.ontologies import Ontologies
@@ -31,20 +31,22 @@ from kgrec.text.embedder import OnnxEmbedder
 
 
 class KnowledgeGraph:
-    """A store with its engines. Threads may share one; a second process can't open the same store.
+    """A store with its engines. Threads may share one; a second process can't open the same folder.
 
-    `base_iri` starts the IRIs of everything in a new store.
+    `store` is a folder, a SPARQL server's query URL, or a `Remote`. A `replica` follows a remote store and only
+    reads. `base_iri` starts the IRIs of everything in a new store.
     """
 
     def __init__(
-        self, store: str | PathLike[str] = "kgrec-data", *, create: bool = True, base_iri: str | None = None
+        self,
+        store: Address = "kgrec-data",
+        *,
+        create: bool = True,
+        base_iri: str | None = None,
+        replica: bool = False,
     ) -> None:
-        self.store = EmbeddedStore(Path(store), create)
-        try:
-            self.journal = journal = Journal(self.store, base_iri)
-        except BaseException:
-            self.store.close()
-            raise
+        self.store, journal, self.remote = open_store(store, create, base_iri, replica)
+        self.journal = journal
         self.cache = cache = Cache(self.store.folder.cache)
         scratch = self.store.folder.scratch
 
@@ -95,6 +97,8 @@ class KnowledgeGraph:
 
         self.ontologies.consequences = lambda terms: self.templates.relinking(self.linker(terms))
         journal.after_slow_write.append(self.prepare)
+        if self.remote:
+            self.remote.follow(journal)
 
     @property
     def terms(self) -> TermIndex:
@@ -120,9 +124,9 @@ class KnowledgeGraph:
         backups.back_up(self.store, Path(file))
 
     @staticmethod
-    def restore(file: str | PathLike[str], store: str | PathLike[str]) -> None:
+    def restore(file: str | PathLike[str], store: Address) -> None:
         """Make a store from a backup. One that holds data is never overwritten."""
-        backups.restore(Path(file), Path(store))
+        backups.restore(Path(file), store)
 
     def close(self) -> None:
         try:

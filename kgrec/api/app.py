@@ -40,6 +40,7 @@ def create_app(graph: KnowledgeGraph, access: Access = Access()) -> Starlette:
             ),
             Middleware(pages.lead_browsers),
             Middleware(Guard, access),
+            Middleware(monitor.at_least),
         ],
         exception_handlers=dict.fromkeys((Refusal, KgrecError, HTTPException, Exception), _failure),
     )

@@ -105,6 +105,7 @@ class Records:
     ) -> RecordChange:
         """Create a record, or replace the one with this ID unless it has changed since that revision."""
         id = uuid.uuid4().hex if id is None else id
+        self._journal.claim()
         with self._tables.writing[self._tables.get(template).template.name], self._journal.lock:
             before = self.get(template, id)
             if unchanged_since is not None:
@@ -120,6 +121,7 @@ class Records:
 
     def delete(self, template: str, id: str) -> RecordChange:
         """Deleting a record that isn't there changes nothing, and returns no record."""
+        self._journal.claim()
         with self._tables.writing[self._tables.get(template).template.name], self._journal.lock:
             if record := self.get(template, id):
                 edit = self._edit(template)
@@ -131,7 +133,12 @@ class Records:
         if record and record.revision > revision:
             raise Conflict(f"The record {id!r} was changed at revision {record.revision}, after {revision}.")
         if not record:
-            later = self._journal.since(revision, self._journal.iris.template(template))
+            graph = self._journal.iris.template(template)
+            if revision and not self._journal.remembers(revision, graph):
+                raise Conflict(
+                    f"There is no record {id!r}, and it may have been deleted since revision {revision}."
+                )
+            later = self._journal.since(revision, graph)
             if any(change.kind is Kind.ITEM and change.item == id for change in later):
                 raise Conflict(f"The record {id!r} has been deleted since revision {revision}.")
 
