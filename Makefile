@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+BENCH ?= loads terms server recommend_speed annotate_speed mentions_speed cooccurrences interfaces
 unexport PYTHONDONTWRITEBYTECODE  # The tests start hundreds of processes.
 
-.PHONY: demo test-virtuoso llama test lint schema audit browser containers pins
+.PHONY: demo peers bench test-virtuoso llama test lint schema audit browser containers pins
 
 demo: $(READY)  ## Serve the demo on http://localhost:8000
 	$(BIN)/kgrec serve --demo
@@ -39,6 +40,12 @@ llama: $(READY)  ## Run the three LLM workflows against a real llama.cpp server;
 containers: $(READY)  ## Install Compose and a Dockerfile linter, for the tests of docker/; needs micromamba and Node.js
 	test -x .venv/docker/bin/docker-compose || micromamba create -y -q -p $(CURDIR)/.venv/docker -c conda-forge docker-compose=5.5.1
 	npm install --silent --prefix .venv/dockerfile --no-package-lock dockerfile-utils@0.16.3
+
+peers: $(READY)  ## Install what the benchmarks compare kgrec with, in an environment of its own
+	test -x build/peers/bin/runoak || ($(PYTHON) -m venv build/peers && build/peers/bin/pip install -q -r benchmarks/peers.txt)
+
+bench: peers  ## Measure speed and memory; run nothing else meanwhile. BENCH names fewer scripts
+	for name in $(BENCH); do $(BIN)/python benchmarks/$$name.py || exit; done
 
 pins:  ## Rewrite constraints.txt with the newest versions that pyproject.toml allows
 	rm -rf build/pins && $(PYTHON) -m venv build/pins

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -116,8 +117,12 @@ class Loader:
 
 
 def _read(path: Path, options: ReadOptions) -> _File:
+    once = cache(lambda value: value)  # Most cells repeat another.
     with read_records(path, options) as file:
-        rows = list(progress.track(file.rows, f"Reading {path.name}"))
+        rows = [
+            Row(row.id, once(row.study), tuple(map(once, row.values)), row.line)
+            for row in progress.track(file.rows, f"Reading {path.name}")
+        ]
         return _File(path, list(file.fields), rows, list(file.warnings))
 
 

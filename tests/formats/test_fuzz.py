@@ -15,7 +15,8 @@ from kgrec.model.shipped import ONTOLOGIES
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 30))
 PIECES = [
-    *b'null true [] {} -1 1e999 99999999999999999999 "" " \\ \\ud800 < > & : , ; | = # ! ^ [ ] { } \xff \xc3\xa9 \x00'.split(),
+    *b'null true [] {} -1 1e999 99999999999999999999 "" " \\ \\ud800'.split(),
+    *b"< > & : , ; | = # ! ^ [ ] { } \xff \xc3\xa9 \x00".split(),
     *(b"", b" ", b"\t", b"\n", b"\r", b"\n\n", b"x" * 3000, b"http://a b", b"\xef\xbb\xbf"),
 ]
 
