@@ -27,6 +27,7 @@ class Tables:
         self._prefix = journal.iris.template("")
         self._open: dict[str, Table] = {}
         self._cached_at: dict[str, int] = {}
+        self._checked_at: dict[str, int] = {}
         self._defined_at: dict[str, int] = {}
         # A new template joins these once its table is read, so that no reader waits for that.
         self._names = frozenset(journal.names(self._prefix))
@@ -57,6 +58,7 @@ class Tables:
         """Cache the tables that have changed much. Returns their templates' names."""
         with self._journal.lock:
             due = [name for name, table in self._open.items() if self._is_due(table)]
+            self._checked_at = {name: table.revision for name, table in self._open.items()}
             for name in due:
                 self._open[name] = self._open[name].compacted()
                 self.offer(self._open[name], self._journal.editions[self._prefix + name])
@@ -65,7 +67,9 @@ class Tables:
 
     def _is_due(self, table: Table) -> bool:
         behind, graph = self._cached_at[table.template.name], self._prefix + table.template.name
-        if behind < table.revision and behind < self._journal.revision - self._journal.keep // 2:
+        if table.revision in (behind, self._checked_at.get(table.template.name)):
+            return False
+        if behind < self._journal.revision - self._journal.keep // 2:
             return True  # The log will forget what a start would have to replay.
         replayed = len(self._journal.since(behind, graph)) + len(table.removed)
         return replayed > max(_REPLAYED_AT_LEAST, _REPLAYED_SHARE * table.size)

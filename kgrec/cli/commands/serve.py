@@ -1,5 +1,7 @@
 """The server."""
 
+import os
+import signal
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -10,8 +12,9 @@ import click
 from kgrec.cli import channel
 from kgrec.cli.console import Console, Terminal
 from kgrec.cli.groups import kgrec
-from kgrec.cli.running import base_option, perform, store_option
+from kgrec.cli.running import PATIENCE, base_option, perform, socket_folder, store_options
 from kgrec.model import progress
+from kgrec.store.remote.address import Remote
 
 
 @kgrec.command(context_settings={"show_default": True})
@@ -40,7 +43,21 @@ from kgrec.model import progress
 @click.option(
     "--query-result", default=512, type=click.IntRange(1), metavar="MB", help="For one SPARQL result."
 )
-@store_option
+@click.option(
+    "--replica",
+    is_flag=True,
+    envvar="KGREC_REPLICA",
+    show_envvar=True,
+    help="Only read a remote store, following its writer.",
+)
+@click.option(
+    "--keep-changes",
+    default=10_000,
+    envvar="KGREC_KEEP_CHANGES",
+    type=click.IntRange(10),
+    help="The length of the change log. A view or replica that is further behind is rebuilt.",
+)
+@store_options(hidden=False)
 @base_option
 def serve(
     demo: bool,
@@ -52,7 +69,9 @@ def serve(
     query_timeout: float,
     query_memory: int,
     query_result: int,
-    store: Path,
+    replica: bool,
+    keep_changes: int,
+    store: Path | Remote,
     base_iri: str | None,
 ) -> None:
     """Serve GraphQL, SPARQL and linked data over HTTP."""
@@ -69,7 +88,11 @@ def serve(
         listener = stack.enter_context(server.listen(host, port))
         if demo:
             store = Path(stack.enter_context(TemporaryDirectory(prefix="kgrec-demo-")))
-        graph = stack.enter_context(KnowledgeGraph(store, base_iri=base_iri))
+        with progress.shown_by(console.task):
+            graph = stack.enter_context(KnowledgeGraph(store, base_iri=base_iri, replica=replica))
+            graph.journal.keep = keep_changes
+            if graph.remote and not replica:
+                graph.remote.be_server(PATIENCE, on_stop=partial(os.kill, os.getpid(), signal.SIGTERM))
         if demo:
             load_demo(graph)
             console.note(
@@ -79,6 +102,9 @@ def serve(
             graph.prepare()
         graph.sparql.limits = Limits(query_timeout, query_memory, query_result)
         app = create_app(graph, access)
-        stack.enter_context(channel.serving(store, partial(perform, graph)))
+        if not replica:
+            stack.enter_context(channel.serving(socket_folder(store), partial(perform, graph)))
         console.note(f"Serving {server.address(listener)}/graphql")
         server.run(app, listener)
+        if graph.remote and graph.remote.stopped:
+            raise graph.remote.stopped

@@ -10,19 +10,20 @@ import click
 from kgrec.cli.console import Console, Terminal, table
 from kgrec.cli.groups import kgrec
 from kgrec.cli.parameters import InputFile, OutputFile
-from kgrec.cli.running import json_option, on_store, store_option
+from kgrec.cli.running import json_option, on_store, store_options
 from kgrec.model import progress
 from kgrec.model.errors import InvalidInput
 
 if TYPE_CHECKING:
     from kgrec.graph import KnowledgeGraph
     from kgrec.model.records import Field
+    from kgrec.store.remote.address import Remote
 
 
 @kgrec.command()
 @on_store()
 def status(graph: KnowledgeGraph, console: Console) -> None:
-    """List the store's ontologies and templates."""
+    """List the store's ontologies, templates and corpora."""
 
     def described(field: Field) -> str:
         binding = field.binding
@@ -30,22 +31,26 @@ def status(graph: KnowledgeGraph, console: Console) -> None:
         bound += [f"{len(binding.options)} options"] * bool(binding.options)
         return f"{field.name}={'|'.join(bound)}" if bound else field.name
 
+    where = str(graph.remote.remote if graph.remote else graph.store.folder.path)
     ontologies = graph.ontologies.all()
     templates = [(template, graph.records.count(template.name)) for template in graph.templates.all()]
-    listed = (graph.journal.iris.ontology(""), graph.journal.iris.template(""))
+    corpora = {name: graph.corpora.get(name).size for name in graph.corpora.names()}
+    iris = graph.journal.iris
+    listed = (iris.ontology(""), iris.template(""), graph.corpora.given.prefix, graph.corpora.derived.prefix)
     others = [iri for iri in graph.graphs.all() if not iri.startswith(listed)]
     console.result(
         {
-            "store": str(graph.store.folder.path),
+            "store": where,
             "base_iri": graph.journal.iris.base,
             "revision": graph.revision,
             "graphs": graph.graphs.all(),
             "ontologies": ontologies,
+            "corpora": [{"name": name, "document_count": size} for name, size in corpora.items()],
             "templates": [
                 {"name": t.name, "record_count": count, "fields": t.fields} for t, count in templates
             ],
         },
-        f"{graph.store.folder.path} is at revision {graph.revision}, with base IRI {graph.journal.iris.base}",
+        f"{where} is at revision {graph.revision}, with base IRI {graph.journal.iris.base}",
         "",
         *table(
             ("ontology", "terms", "version"),
@@ -58,6 +63,7 @@ def status(graph: KnowledgeGraph, console: Console) -> None:
             [(t.name, count, ", ".join(map(described, t.fields))) for t, count in templates],
             "No templates.",
         ),
+        *(("", *table(("corpus", "documents"), list(corpora.items()))) if corpora else ()),
         *(("", "other graphs", *others) if others else ()),
     )
 
@@ -75,9 +81,9 @@ def backup(graph: KnowledgeGraph, console: Console, file: Path | None) -> None:
 
 @kgrec.command()
 @click.argument("file", type=InputFile())
-@store_option
+@store_options()
 @json_option
-def restore(file: Path, store: Path, as_json: bool) -> None:
+def restore(file: Path, store: Path | Remote, as_json: bool) -> None:
     """Make a store from a backup. One that holds data is never overwritten."""
     from kgrec.graph import KnowledgeGraph
 

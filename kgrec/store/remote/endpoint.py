@@ -82,7 +82,9 @@ class Endpoint:
         solutions = self._solutions(f"SELECT ?g ?s ?p ?o ?rows {{ {union} }}", patience)
         rows = [Row(each["g"], each["s"], each["p"], each["o"]) for each in solutions if each["s"]]
         counted = [each["rows"].value for each in solutions if each["rows"]]
-        if counted != [str(sum(row.predicate is not None for row in rows))]:
+        if counted != [str(sum(row.predicate is not None for row in rows))] or any(
+            r.object is None for r in rows
+        ):
             raise Interrupted("The store's reply lacks some of its rows.")
         return rows
 

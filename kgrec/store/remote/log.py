@@ -11,7 +11,10 @@ from kgrec.store.journal import new_token
 from kgrec.store.remote.endpoint import Endpoint, Row, retrying
 
 LOG = KGREC.log  # The graph, and the subject of its state.
-REDO = f"{KGREC.base}redo:"
+REDO = f"{KGREC.base}redo:"  # With a write's name, the property that leads to its steps.
+STATE = (
+    f'GRAPH {LOG} {{ {LOG} ?p ?v }} BIND ({LOG} AS ?s) BIND (IF(STRSTARTS(STR(?p), "{REDO}"), ?p, ?v) AS ?o)'
+)
 
 
 class Write(NamedTuple):
@@ -34,11 +37,11 @@ class Write(NamedTuple):
 
 @dataclass(frozen=True)
 class State:
-    """`head` is the last complete write. `pending` has the steps of one that is under way, by its name."""
+    """`head` is the last complete write. `pending` names any that is under way."""
 
     id: str
     heads: list[Write]
-    pending: dict[str, str]
+    pending: list[str]
     writers: frozenset[str]
     beat: list[str]
 
@@ -57,7 +60,7 @@ class State:
         return cls(
             "".join(values(KGREC.id)),
             sorted(map(Write.parse, values(KGREC.head))),
-            {p.value.removeprefix(REDO): steps for p, steps in said if p.value.startswith(REDO)},
+            [p.value.removeprefix(REDO) for p, _ in said if p.value.startswith(REDO)],
             frozenset(values(KGREC.writer)),
             values(KGREC.beat),
         )
@@ -86,12 +89,11 @@ def entry(number: int) -> str:
 
 
 def read_state(endpoint: Endpoint, patience: float = 1) -> State:
-    pattern = f"{logged(f'{LOG} ?p ?o')} BIND ({LOG} AS ?s)"
-    return State.of(retrying(lambda: endpoint.select(pattern, patience=patience)))
+    return State.of(retrying(lambda: endpoint.select(STATE, patience=patience)))
 
 
-def objects(endpoint: Endpoint, subject: str) -> list[str]:
-    pattern = f"{logged(f'{subject} ?p ?o')} BIND ({subject} AS ?s)"
+def objects(endpoint: Endpoint, subject: str, property: str = KGREC.graph) -> list[str]:
+    pattern = f"{logged(f'{subject} {property} ?o')} BIND ({subject} AS ?s) BIND ({property} AS ?p)"
     return [row.object.value for row in retrying(lambda: endpoint.select(pattern))]
 
 

@@ -25,7 +25,7 @@ from kgrec.store.remote.blanks import restored
 from kgrec.store.remote.copy import Copy, Position
 from kgrec.store.remote.endpoint import LONG, Capped, Endpoint, Interrupted, Row, retrying
 from kgrec.store.remote.lease import SILENCE
-from kgrec.store.remote.log import LOG, State, Write, entry, logged, own_graphs, read_state
+from kgrec.store.remote.log import STATE, State, Write, entry, logged, own_graphs, read_state
 from kgrec.store.sparql import delete_subjects, insert
 
 _BATCH = 64  # Writes in one query.
@@ -119,8 +119,9 @@ class Reading:
 
     def _select(self, entries: list[str], sized: set[str]) -> list[Row]:
         listed = " ".join(entries)
-        pattern = f"{{ VALUES ?s {{ {LOG} {listed} }} {logged('?s ?p ?o')} }}"
+        pattern = f"{{ {STATE} }}"
         if entries:
+            pattern += f" UNION {{ VALUES ?s {{ {listed} }} {logged('?s ?p ?o')} }}"
             replaced = (
                 f"SELECT DISTINCT ?g ?s {{ VALUES ?w {{ {listed} }} {logged('?w ?g ?s')} FILTER isIRI(?s) }}"
             )

@@ -45,8 +45,9 @@ class Writer:
         self.is_sure = False
         state = self._lease.take()
         if state.pending:
-            for name, steps in state.pending.items():
-                self._run_steps(name, msgspec.json.decode(steps, type=list[Step]))
+            for name in state.pending:
+                for steps in objects(self._endpoint, LOG, f"<{REDO}{name}>"):
+                    self._run_steps(name, msgspec.json.decode(steps, type=list[Step]))
         elif not state.id or state.is_forked:
             self._begin_log(state)
         state = read_state(self._endpoint)
