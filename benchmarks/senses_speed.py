@@ -18,11 +18,8 @@ with loaded() as graph:
     nuclei = [each for each in examples if each.word == "nucleus"]
     random.Random(0).shuffle(nuclei)
 
-    def ask(method, options, example):
-
-        graph.disambiguate(
-            example.context, example.start, example.end, [example.term], method, example.document, options
-        )
+    def ask(method, options, use):
+        graph.disambiguate(use.context, use.start, use.end, [use.term], method, use.document, options)
 
     header("`disambiguate`, on 40 uses of `nucleus`", "First call", "Median", "95th percentile")
     for at, (name, variant) in enumerate({"AUTO": (SenseMethod.AUTO, SenseOptions()), **PAPER}.items()):

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from kgrec.mentions.senses.lessons import Lessons
+from kgrec.mentions.senses.lessons import Lessons, for_and_against
 from kgrec.mentions.senses.occurrence import Method, Occurrence
 from kgrec.mentions.senses.service import Disambiguator
 from kgrec.model import progress
@@ -77,17 +77,20 @@ def evaluate_senses(
     known = sorted({str(each.fold) for each in examples})
     if unknown := set(folds).difference(known):
         raise NotFound.among("fold", min(unknown), known)
-    groups: dict[tuple[str, str], list[Example]] = defaultdict(list)
+    by_word: dict[str, list[Example]] = defaultdict(list)
     for example in examples:
-        if example.label is not None and example.fold in (folds or known):
-            groups[example.word, example.term].append(example)
-    groups = {pair: found for pair, found in sorted(groups.items()) if len({e.label for e in found}) == 2}
+        by_word[example.word].append(example)
+    groups: dict[tuple[str, str], list[Example]] = {}
+    for word, term in sorted({(each.word, each.term) for each in examples}):
+        true, false = for_and_against([e for e in by_word[word] if e.fold in (folds or known)], term)
+        if true and false:
+            groups[word, term] = true + false
     if not groups:
         raise InvalidInput("No word has both true and false occurrences to score.")
     terms = disambiguator.methods().terms
     words, lacking = [], {}
     for (word, term), tests in progress.track(groups.items(), "Evaluating", len(groups), 1):
-        trial = _Trial(disambiguator, [each for each in examples if each.word == word], tests)
+        trial = _Trial(disambiguator, by_word[word], tests)
         labels = np.array([each.label for each in tests])
         scores = {}
         for variant in variants:

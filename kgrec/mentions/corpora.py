@@ -11,7 +11,7 @@ from kgrec.mentions.corpus import Corpus, Subjects
 from kgrec.mentions.shelf import Loaded, Shelf, name_of, unknown_terms
 from kgrec.model import ntriples as nt
 from kgrec.model import progress
-from kgrec.model.errors import NotFound
+from kgrec.model.errors import NotFound, Unavailable
 from kgrec.model.identifiers import digest
 from kgrec.model.vocabulary import DCTERMS, KGREC, RDF
 from kgrec.store.cache import Cache
@@ -89,6 +89,10 @@ class Corpora:
     def infer(self, name: str) -> None:
         """Write the corpus's second graph anew, if the corpus or the hierarchy above it has changed."""
         if self._is_stale(name):
+            if self._journal.is_replica:
+                raise Unavailable(
+                    f"The store's writer has yet to count the corpus {name}. Try again shortly."
+                )
             with self._journal.slow():
                 if self._is_stale(name):
                     corpus = self.get(name)
@@ -96,7 +100,9 @@ class Corpora:
 
     def prepare(self) -> None:
         for name in self.names():
-            self.infer(name)
+            self.get(name)
+            if not self._journal.is_replica:
+                self.infer(name)
 
     def _is_stale(self, name: str) -> bool:
         return self.derived.editions().get(name) != self.get(name).edition

@@ -55,13 +55,13 @@ class Disambiguation:
 class SenseOptions:
     """The variants of the methods. AUTO takes none.
 
-    `signatures` is for CLOSEST_SENSE, `stems_only` for METADATA, and the others for TERM_COOC, whose default
-    `threshold` depends on `inferred`.
+    `signatures` is for CLOSEST_SENSE, `stems_only` for METADATA, and the others for TERM_COOC. A `threshold`
+    of 0 asks for a term that is beside the sense more often than by chance.
     """
 
     signatures: bool = True
     inferred: bool = True
-    threshold: float | None = None
+    threshold: float = 0.0
     self_training: bool = False
     stems_only: bool = False
 

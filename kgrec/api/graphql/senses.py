@@ -67,7 +67,7 @@ class SenseOptions:
         default=True, description="CLOSEST_SENSE: pass through properties too."
     )
     inferred: bool = strawberry.field(default=True, description="TERM_COOC: infer through the hierarchy.")
-    threshold: float | None = strawberry.field(default=None, description="TERM_COOC: the log-odds to beat.")
+    threshold: float = strawberry.field(default=0.0, description="TERM_COOC: the log-odds to beat.")
     self_training: bool = strawberry.field(
         default=False, description="TERM_COOC: train an SVM on stored texts."
     )

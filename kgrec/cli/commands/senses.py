@@ -86,9 +86,7 @@ def remove_lexicon(graph: KnowledgeGraph, console: Console, name: str) -> None:
     "--signatures/--no-signatures", default=True, help="closest-sense: pass through properties too."
 )
 @click.option("--inferred/--direct", default=True, help="term-cooc: infer through the hierarchy.")
-@click.option(
-    "--threshold", type=float, help="term-cooc: the log-odds to beat.  [default: 3, or 1 if direct]"
-)
+@click.option("--threshold", default=0.0, show_default=True, help="term-cooc: the log-odds to beat.")
 @click.option("--self-training", is_flag=True, help="term-cooc: train an SVM on stored texts instead.")
 @click.option("--stems-only", is_flag=True, help="metadata: the baseline, without scopes or metadata.")
 @on_store()
@@ -159,10 +157,12 @@ def evaluate_senses(
     def cells(scores: dict[str, senses.Score], measure: str = "f_measure") -> Iterator[str]:
         return (f"{getattr(scores[name], measure):.0f}" if name in scores else "-" for name in columns)
 
-    rows: list[tuple[object, ...]] = [(w.word, w.true, w.false, *cells(w.scores)) for w in found.words]
-    rows.append(("Mean F-measure", None, None, *cells(found.means)))
-    rows.append(("Balanced accuracy", None, None, *cells(found.means, "balanced_accuracy")))
-    console.result(found, *table(("word", "true", "false", *columns), rows))
+    rows: list[tuple[object, ...]] = [
+        (w.word, w.term, w.true, w.false, *cells(w.scores)) for w in found.words
+    ]
+    rows.append(("Mean F-measure", None, None, None, *cells(found.means)))
+    rows.append(("Balanced accuracy", None, None, None, *cells(found.means, "balanced_accuracy")))
+    console.result(found, *table(("word", "term", "true", "false", *columns), rows))
 
 
 def _read(file: Path) -> str:
@@ -186,7 +186,7 @@ def _verdict(phrase: str, found: Disambiguation) -> list[str]:
         return [f"No term is named {phrase!r}. Load an ontology that has it, or give --sense."]
     meant = f"means {found.term.id} {found.term.label or ''}".strip() if found.term else "means none of these"
     rows = [
-        (s.term.id, s.term.label, s.score, ", ".join(f"{e.text} {e.weight:+.1f}" for e in s.evidence))
+        (s.term.id, s.term.label, s.score, ", ".join(f"{e.text} {e.weight:+.2f}" for e in s.evidence))
         for s in found.senses
     ]
     verdict = f"{phrase!r} {'stays ambiguous' if found.ambiguous else meant}."

@@ -14,6 +14,7 @@ from kgrec.model.senses import Evidence
 
 _SIGNATURE, _SUBCLASS, _SUBPROPERTY = 0.4, 0.2, 0.4  # The paper's weights.
 _SHARPNESS = 50
+_LEAST_SPREAD = 1e-4
 
 
 class Signatures(NamedTuple):
@@ -78,20 +79,21 @@ class ClosestSense:
         if not (longest := distances[np.isfinite(distances)].max()):
             return None
         similarities = 1 / (1 + _SHARPNESS * distances / longest)
-        usual = self._chances @ similarities
-        spread = (self._chances @ (similarities - usual) ** 2) ** 0.5
+        uses = self._uses + (np.arange(len(distances)) != sense)
+        usual = np.average(similarities, weights=uses)
+        spread = max(np.average((similarities - usual) ** 2, weights=uses) ** 0.5, _LEAST_SPREAD)
         return _Closeness(
             distances.astype(np.float32), similarities.astype(np.float32), float(usual), float(spread)
         )
 
     @cached_property
-    def _chances(self) -> np.ndarray:
-        """How likely each term is to be named: by the lexicon's counts, with one more use for every term."""
-        uses = np.ones(len(self._terms.iris))
+    def _uses(self) -> np.ndarray:
+        """The lexicons' counts. A term is met by chance in proportion to these, plus 1 unless it is the sense."""
+        uses = np.zeros(len(self._terms.iris))
         for iri, count in self._names.lexicon.uses.items():
             if (number := self._terms.number(self._terms.current(iri))) is not None:
                 uses[number] += count
-        return np.asarray(uses / uses.sum())
+        return uses
 
     @cached_property
     def _graph(self) -> Sparse:

@@ -12,8 +12,6 @@ from kgrec.mentions.senses.names import Named, Names
 from kgrec.mentions.senses.occurrence import Judgement, Occurrence, strongest_of
 from kgrec.model.senses import Evidence
 
-# By `inferred`. Tuned for F-measure on folds 0 to 2 of the labelled senses.
-THRESHOLDS = {False: 1.0, True: 3.0}
 _NEVER_TOGETHER = -20.0  # The log-odds of a context with no term that the sense ever shares a document with.
 _PRIOR_DOCUMENTS = 2
 

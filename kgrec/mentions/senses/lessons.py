@@ -125,11 +125,15 @@ def _order(example: Example) -> tuple[str, int, str]:
     return example.source, example.start, digest(example)
 
 
-def _labelled(examples: list[Example], sense: str) -> list[Example]:
+def for_and_against(examples: Sequence[Example], sense: str) -> tuple[list[Example], list[Example]]:
     """An occurrence that means another term is an example against this one, unless it has its own label."""
     own = [each for each in examples if each.term == sense and each.label is not None]
     judged = {(each.context, each.start) for each in own}
     others = [each for each in examples if each.label and (each.context, each.start) not in judged]
-    true = [each for each in own if each.label]
     false = [each for each in own if not each.label] + [replace(each, label=False) for each in others]
+    return [each for each in own if each.label], false
+
+
+def _labelled(examples: list[Example], sense: str) -> list[Example]:
+    true, false = for_and_against(examples, sense)
     return [*evenly(true, MOST), *evenly(false, MOST)] if true and false else []

@@ -7,7 +7,7 @@ from kgrec.mentions.corpora import Corpora
 from kgrec.mentions.corpus import Corpus
 from kgrec.mentions.senses.auto import Auto, Prior
 from kgrec.mentions.senses.closest import ClosestSense
-from kgrec.mentions.senses.cooc import THRESHOLDS, MeanCooc, TermCooc, Threshold
+from kgrec.mentions.senses.cooc import MeanCooc, TermCooc, Threshold
 from kgrec.mentions.senses.glosses import Glosses, Reader
 from kgrec.mentions.senses.lessons import FEWEST_TEXTS, Lesson, Lessons, Uses, no_uses
 from kgrec.mentions.senses.metadata import Metadata
@@ -69,8 +69,7 @@ class Methods:
             f"a corpus that has the sense{' or a term below it' * options.inferred}: `kgrec load corpus FILE`"
         )
         if not options.self_training:
-            threshold = THRESHOLDS[options.inferred] if options.threshold is None else options.threshold
-            return Threshold(cooc, threshold), needs
+            return Threshold(cooc, options.threshold), needs
 
         @lru_cache(1)
         def texts(phrase: str) -> Lesson | None:

@@ -8,7 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from kgrec.mentions.senses.occurrence import Occurrence
+from kgrec.model.terms import IS_A_OR_PART_OF
 from kgrec.terms.index import TermIndex
+from kgrec.terms.search import Hit
 from kgrec.terms.source import NameKind
 from kgrec.text.normalise import key, words
 from kgrec.text.tokens import FUNCTION_WORDS, base_form
@@ -95,9 +97,25 @@ class Names:
 
     def senses(self, phrase: str) -> list[str]:
         """The IRIs of the terms that an ontology calls so, in the singular or the plural."""
-        names = key(phrase), base_form(key(phrase), self._in_ontologies)
-        hits = (hit for name in names for hit in self.terms.names.exact(name))
-        return list(dict.fromkeys(self.terms.iris[hit.owner] for hit in hits))
+        return list(dict.fromkeys(self.terms.iris[hit.owner] for hit in self._hits(phrase)))
+
+    def rivals(self, phrase: str, sense: str) -> list[str]:
+        """The other terms of the sense's own ontology that have the phrase as an exact name, and lie neither above
+        nor below it. A term of another ontology may well be the same thing."""
+        terms = self.terms
+        if (own := terms.number(sense)) is None:
+            return []
+
+        def line(term: int) -> list[int]:
+            return [term, *terms.hierarchy.ancestors(term, IS_A_OR_PART_OF)]
+
+        return [
+            terms.iris[other]
+            for other in dict.fromkeys(hit.owner for hit in self._hits(phrase) if hit.kind <= NameKind.EXACT)
+            if terms.at(other).ontology == terms.at(own).ontology
+            and own not in line(other)
+            and other not in line(own)
+        ]
 
     def lexicon_senses(self, phrase: str) -> list[str]:
         name = key(phrase) if key(phrase) in self._in_lexicon else base_form(key(phrase), self._in_lexicon)
@@ -116,6 +134,10 @@ class Names:
             *(Named(term.iri, self.terms.number(term.iri), term.label or term.id, 1.0) for term in known),
             *(Named(*found, near) for found, near in nearness.items() if found[2] not in own_forms),
         ]
+
+    def _hits(self, phrase: str) -> Iterator[Hit]:
+        for name in (key(phrase), base_form(key(phrase), self._in_ontologies)):
+            yield from self.terms.names.exact(name)
 
     def _find_ontology_terms(self, text: str) -> list[_Found]:
         return [

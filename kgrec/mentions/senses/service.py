@@ -4,16 +4,18 @@ import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 
 from kgrec.formats.records import ReadOptions
 from kgrec.mentions.corpora import Corpora
+from kgrec.mentions.senses.auto import Auto
 from kgrec.mentions.senses.glosses import ContextEmbedder, Reader
 from kgrec.mentions.senses.lessons import MOST, Lessons
 from kgrec.mentions.senses.methods import Methods
-from kgrec.mentions.senses.occurrence import Judgement, Occurrence, evenly, uses_of
+from kgrec.mentions.senses.names import Names
+from kgrec.mentions.senses.occurrence import Judgement, Occurrence, added, evenly, uses_of
 from kgrec.mentions.senses.stock import Stock
 from kgrec.mentions.shelf import Loaded
 from kgrec.model import ntriples as nt
@@ -22,7 +24,7 @@ from kgrec.model.errors import InvalidInput, NotFound, Unavailable
 from kgrec.model.identifiers import digest
 from kgrec.model.limits import MAX_LIST, MAX_SHORT_TEXT, at_most
 from kgrec.model.mentions import Text
-from kgrec.model.senses import Disambiguation, Document, Example, Sense, SenseMethod, SenseOptions
+from kgrec.model.senses import Disambiguation, Document, Evidence, Example, Sense, SenseMethod, SenseOptions
 from kgrec.store.cache import Cache
 from kgrec.store.journal import Journal
 from kgrec.terms.index import TermIndex
@@ -31,7 +33,8 @@ from kgrec.text.normalise import key
 
 MAX_SENSES = 100
 _VERSION = 1
-_CLEAR_LEAD = 0.25  # The log-odds by which the best sense must beat the next.
+# The log-odds by which the best sense must beat the next: in AUTO, and in the paper's methods.
+_CLEAR_LEAD, _ANY_LEAD = 0.25, 1e-6
 _OPTIONS = {
     SenseMethod.AUTO: (),
     SenseMethod.CLOSEST_SENSE: ("signatures",),
@@ -82,14 +85,15 @@ class Disambiguator:
         iris = self._senses(methods, lessons, occurrence.phrase, senses, method)
         if method is SenseMethod.AUTO:
             auto = methods.auto(lessons, self.reader if iris else None, self._uses)
-            return decide(terms, {iri: auto.judge([occurrence], iri)[0] for iri in iris})
+            return decide(terms, _among_rivals(auto, methods.names, occurrence, iris))
         single, needs = methods.single(method, options, lessons, self._uses)
         found = {iri: single.judge([occurrence], iri) for iri in iris}
         if iris and not any(found.values()):
             raise NotFound(
                 f"{method} has nothing on {occurrence.phrase!r} as {terms.cite(iris[0]).id}. It needs {needs}."
             )
-        return decide(terms, {iri: each[0] if each else Judgement(-math.inf) for iri, each in found.items()})
+        judged = {iri: each[0] if each else Judgement(-math.inf) for iri, each in found.items()}
+        return decide(terms, judged, _ANY_LEAD)
 
     def choose(
         self,
@@ -221,7 +225,7 @@ class Disambiguator:
                 )
 
 
-def decide(terms: TermIndex, judged: dict[str, Judgement]) -> Disambiguation:
+def decide(terms: TermIndex, judged: dict[str, Judgement], lead: float = _CLEAR_LEAD) -> Disambiguation:
     """Scores are the softmax of the senses' log-odds, beside a 0 for none of them."""
     ranked = sorted(judged, key=lambda iri: (-judged[iri].odds, iri))
     odds = [judged[iri].odds for iri in ranked]
@@ -233,8 +237,22 @@ def decide(terms: TermIndex, judged: dict[str, Judgement]) -> Disambiguation:
     )
     if not top:
         return Disambiguation(None, senses)
-    ambiguous = len(odds) > 1 and odds[0] - odds[1] < _CLEAR_LEAD
+    ambiguous = len(odds) > 1 and odds[0] - odds[1] < lead
     return Disambiguation(None if ambiguous else senses[0].term, senses, ambiguous)
+
+
+def _among_rivals(auto: Auto, names: Names, occurrence: Occurrence, iris: list[str]) -> dict[str, Judgement]:
+    """Unless labels speak for it, a sense loses to a clearly better one that wasn't asked about."""
+    judge = cache(lambda iri: auto.judge([occurrence], iri)[0])
+    judged = {iri: judge(iri) for iri in iris}
+    for iri in iris:
+        rivals = [] if auto.lessons.about(occurrence.phrase, iri) else names.rivals(occurrence.phrase, iri)
+        unasked = [each for each in rivals if each not in iris][:MAX_SENSES]
+        odds, best = max(((judge(each).odds, each) for each in unasked), default=(0, ""))
+        if odds > max(judged[iri].odds, 0) + _CLEAR_LEAD:
+            reason = Evidence("rival", names.terms.cite(best).label or best, odds)
+            judged[iri] = added((1, judged[iri]), (-1, Judgement(odds, (reason,))))
+    return judged
 
 
 def _occurrence(text: str, start: int, end: int, document: Document) -> Occurrence:
@@ -263,5 +281,5 @@ def _check_options(method: SenseMethod, options: SenseOptions) -> None:
                 raise InvalidInput(
                     f"The option {name.replace('_', '-')} is for the method {owner}, not {method}."
                 )
-    if options.threshold is not None and (options.self_training or not math.isfinite(options.threshold)):
+    if options.threshold and (options.self_training or not math.isfinite(options.threshold)):
         raise InvalidInput("A threshold must be a finite number, and self-training takes none.")
