@@ -1,54 +1,57 @@
-"""How long a correction takes on 63,398 GEO records. Run as `python benchmarks/curation.py [STORE]`."""
+"""A curator's work on the 63,398 GEO records: one correction, and the review of a file."""
 
-import os
+import gzip
+import shutil
 import statistics
-import sys
-import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from loads import geo_store
+from measure import DATA, KGREC, fresh, header, percentile, row, run_command, shown, timed
 
 from kgrec import KnowledgeGraph
-from kgrec.formats.records import ReadOptions
-from kgrec.model.records import Binding
 
-DATA = Path(os.environ.get("KGREC_DATA", Path(__file__).parents[2] / "shared" / "data"))
-BOUND = {"tissue": "uberon", "disease": "doid", "cell_type": "cl"}
+ROWS = 1_000
 
 
-def fill(graph: KnowledgeGraph) -> None:
-    for name in BOUND.values():
-        graph.load_ontology(DATA / "ontologies" / f"{name}.obo.gz")
-    graph.load_records(
-        DATA / "records" / "geo_human.tsv.gz",
-        "geo",
-        ReadOptions(id_column="sample", study_column="study"),
-        bind={field: Binding(ontologies=(name,)) for field, name in BOUND.items()},
-    )
-
-
-def measure(graph: KnowledgeGraph) -> None:
-    """Accepts the first candidate of each of the 100 most used unlinked tissues that have one."""
-    waiting = (
-        (value, graph.curation.candidates(value)) for value in graph.curation.unlinked("geo", "tissue")
-    )
-    times: dict[str, list[float]] = {"curate": [], "next recommendation": []}
-    for value, matches in [pair for pair in waiting if pair[1]][:100]:
-        start = time.process_time()
-        decision = graph.curate(value.text, matches[0].term.id).curation
-        curated = time.process_time()
-        graph.recommend("geo", "tissue")
-        times["curate"].append(curated - start)
-        times["next recommendation"].append(time.process_time() - curated)
-        graph.curation.withdraw(decision.id)
+def correct(graph: KnowledgeGraph) -> None:
+    """Accepts the first candidate of each of the 50 most used unlinked tissues that have one."""
+    waiting = graph.curation.unlinked("geo", "tissue")[:200]
+    pairs = [
+        (value.text, found[0].term.id) for value in waiting if (found := graph.curation.candidates(value))
+    ]
+    times: dict[str, list[float]] = {"`curate`": [], "The next recommendation": []}
+    graph.recommend("geo", "tissue")
+    for text, term in pairs[:50]:
+        times["`curate`"].append(timed(lambda: graph.curate(text, term)))  # noqa: B023
+        times["The next recommendation"].append(timed(lambda: graph.recommend("geo", "tissue")))
+    header("A correction of a much-used tissue", "Median", "95th percentile")
     for name, seconds in times.items():
-        print(
-            f"{name}: median {1000 * statistics.median(seconds):.1f} ms of CPU, most {1000 * max(seconds):.1f}"
+        row(name, shown(statistics.median(seconds)), shown(percentile(seconds, 95)))
+
+
+def review(store: Path, folder: Path) -> None:
+    with gzip.open(DATA / "records/geo_human.tsv.gz", "rt", encoding="utf-8") as file:
+        first, *lines = file
+    sample = folder / "sample.tsv"
+    sample.write_text(first + "".join(lines[:: len(lines) // ROWS][:ROWS]), "utf-8")
+    header(f"`kgrec review`, {ROWS:,} rows of 14 fields", "Time", "Rows a second", "Largest process")
+    outputs = set()
+    for name, workers in {"`--workers 1`": ("--workers", "1"), "All cores": ()}.items():
+        output = folder / "reviewed.tsv"
+        done = run_command(
+            *KGREC, "review", sample, "--template", "geo", "-o", output, "--store", store, *workers
         )
+        outputs.add(output.read_bytes())
+        row(name, shown(done.seconds), f"{ROWS / done.seconds:,.0f}", f"{done.megabytes:,.0f} MB")
+    assert len(outputs) == 1, "The outputs differ."
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder, KnowledgeGraph(sys.argv[1] if sys.argv[1:] else folder) as graph:
-        if not graph.tables.names():
-            fill(graph)
+    folder = fresh("curation")
+    store = shutil.copytree(geo_store(), folder / "store")
+    with KnowledgeGraph(store) as graph:
         graph.prepare()
-        measure(graph)
+    review(store, folder)
+    with KnowledgeGraph(store) as graph:
+        correct(graph)
+    shutil.rmtree(folder)

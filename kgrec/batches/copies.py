@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from kgrec.graph import KnowledgeGraph
-from kgrec.model.errors import Unavailable
 from kgrec.store.folder import Folder
 from kgrec.store.journal import new_token
 
@@ -44,7 +42,7 @@ class Parcel:
     def __init__(self, copy: Copy) -> None:
         paths = (path for path in copy.folder.rglob("*") if path.is_file())
         self._files = {path.relative_to(copy.folder).as_posix(): path.read_bytes() for path in paths}
-        self._model, self._version = copy.model, version("kgrec")
+        self._model = copy.model
 
     def __sizeof__(self) -> int:
         return sum(map(len, self._files.values()))
@@ -52,8 +50,6 @@ class Parcel:
     def opened(self) -> KnowledgeGraph:
         from distributed import get_worker
 
-        if (there := version("kgrec")) != self._version:
-            raise Unavailable(f"A Dask worker has kgrec {there}, and this is {self._version}.")
         with _opening:
             if self not in _unpacked:
                 folder = Path(mkdtemp(prefix="kgrec-", dir=get_worker().local_directory))

@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, Process
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from typing import Any
 
 from kgrec.batches.copies import Copy, Parcel
@@ -92,6 +93,13 @@ def _cluster(address: str, copy: Copy) -> Iterator[Started]:
             client.wait_for_workers(1, _PATIENCE)
         except TimeoutError:
             raise Unavailable(f"The Dask scheduler at {address} has no workers.") from None
+        ours = version("kgrec")
+        for worker, theirs in client.run(version, "kgrec", on_error="return").items():
+            if theirs != ours:
+                has = f"kgrec {theirs}" if isinstance(theirs, str) else "no kgrec"
+                raise Unavailable(
+                    f"The Dask worker {worker} has {has}. Install kgrec {ours} on the whole cluster."
+                )
         try:
             yield client.get_executor(pure=False), client.scatter(Parcel(copy), broadcast=True, hash=False)
         except (CancelledError, KilledWorker):  # Dask itself recovers, unless every holder of the copy died.

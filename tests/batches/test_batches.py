@@ -95,6 +95,13 @@ def test_a_workers_error_is_the_batchs(demo, search, cluster):
         run(demo, search, [*TEXTS, "fail"], "Searching", Workers(scheduler=cluster))
 
 
+def test_a_cluster_with_another_version_is_refused(demo, search, cluster, monkeypatch):
+    here = os.getpid()
+    monkeypatch.setattr(workers, "version", lambda _: str(int(os.getpid() == here)))
+    with pytest.raises(KgrecError, match=r"has kgrec 0\. Install kgrec 1"):
+        run(demo, search, TEXTS, "Searching", Workers(scheduler=cluster))
+
+
 def test_an_absent_scheduler_is_named(demo, search, monkeypatch):
     monkeypatch.setattr(workers, "_PATIENCE", 0.3)
     with socket.socket() as unused:

@@ -45,5 +45,5 @@ def test_a_curator_works_on_the_command_line(lab_store, kgrec, write):
     made = json.loads(kgrec("curate", "BM", "EX:2", "--curator", "Ada", "--json").stdout)["curation"]
     kgrec("curations", "-o", "decisions.sssom.tsv")
     kgrec("withdraw", made["id"])
-    assert kgrec("load", "mappings", "decisions.sssom.tsv").stdout.startswith("1 decisions added")
+    assert kgrec("load", "mappings", "decisions.sssom.tsv").stdout.startswith("1 decision added")
     assert kgrec("curations", "bm").stdout.split()[-6:] == ["BM", "accept", "EX:2", "bone", "marrow", "Ada"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgrec.cli.console import Console, table
+from kgrec.cli.console import Console, counted, table
 from kgrec.cli.groups import kgrec, load, remove
 from kgrec.cli.parameters import F, InputFile, OutputFile, read_options
 from kgrec.cli.running import on_store
@@ -96,7 +96,7 @@ def curations(
     cited = ((each, graph.terms.cite(each.term) if each.term else None) for each in found)
     with replacing(output) as file:
         file.write(decisions_text(cited).encode())
-    return console.result({"file": str(output)}, f"Wrote {len(found):,} decisions to {output}.")
+    return console.result({"file": str(output)}, f"Wrote {counted(len(found), 'decision')} to {output}.")
 
 
 @kgrec.command()
@@ -139,7 +139,7 @@ def load_mappings(
     console.warn(loaded.warnings)
     console.result(
         loaded,
-        f"{loaded.added:,} decisions added, {loaded.unchanged:,} unchanged, {loaded.replaced:,} replaced.",
+        f"{counted(loaded.added, 'decision')} added, {loaded.unchanged:,} unchanged, {loaded.replaced:,} replaced.",
     )
 
 

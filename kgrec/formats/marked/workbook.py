@@ -88,7 +88,10 @@ class MarkedWorkbook:
         source = self._table.source
         with parsing(source), warnings.catch_warnings(record=True, action="always") as caught:
             book = load_workbook(io.BytesIO(content), rich_text=True)
-            parts = zipfile.ZipFile(io.BytesIO(content)).namelist()
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:  # LibreOffice saves empty drawings.
+                parts = [
+                    n for n in archive.namelist() if "drawings/" not in n or b"Anchor" in archive.read(n)
+                ]
         lost = [what for start, what in _FRAGILE.items() if any(part.startswith(start) for part in parts)]
         if LISTS_SHEET not in book and any("extension" in str(each.message) for each in caught or ()):
             lost.append("newer kinds of drop-down or conditional format")
@@ -103,10 +106,8 @@ class MarkedWorkbook:
         self._book.active = self._sheet
         for other in self._book.worksheets:
             other.sheet_view.tabSelected = other is self._sheet
-        validations = self._sheet.data_validations
-        validations.dataValidation = [
-            v for v in validations.dataValidation if LISTS_SHEET not in str(v.formula1)
-        ]
+            rules = other.data_validations  # Those of another reviewed sheet would show this one's lists.
+            rules.dataValidation = [v for v in rules.dataValidation if LISTS_SHEET not in str(v.formula1)]
         ours = {colour.value for colour in Colour}
         for cell in self._sheet._cells.values():
             if cell.comment and cell.comment.text.startswith(f"{_AUTHOR}: "):

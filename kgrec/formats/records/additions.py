@@ -114,7 +114,9 @@ def without_additions(table: Table) -> Table:
             if plain.given or any(map(str.strip, own)):
                 yield line, own
         if corrected:
-            table.source.warn(None, f"corrected terms: {corrected:,}. `kgrec load mappings` loads them.")
+            table.source.warn(
+                None, f"terms were corrected in it ({corrected:,}). `kgrec load mappings` takes those."
+            )
 
     plain = replace(table, header=[table.header[at] for at in added.own], rows=rows(), given={})
     return plain

@@ -1,20 +1,21 @@
 """The terms that a curator has corrected in a reviewed or exported table, as decisions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from kgrec.formats.records.additions import GIVEN, NO_TERM, LinkCell
-from kgrec.formats.records.sheet import Column, Sheet
+from kgrec.formats.records.sheet import Sheet
 from kgrec.model.curation import Decision, Verdict
-from kgrec.model.errors import InvalidInput, KgrecError
+from kgrec.model.errors import InvalidInput, KgrecError, NotFound
 from kgrec.model.records import Field
 from kgrec.records.bindings import permits
 from kgrec.records.links import by_name
+from kgrec.records.tables import Tables
 from kgrec.terms.index import TermIndex
 
 
 def corrections(
-    sheet: Sheet, terms: TermIndex, bound: Callable[[str, str], Field], template: str | None
+    sheet: Sheet, terms: TermIndex, tables: Tables, template: str | None
 ) -> Iterator[tuple[int, Decision]]:
     """Each holds for its column's field. A term that is still as kgrec wrote it says nothing."""
     source, own = sheet.table.source, []
@@ -24,32 +25,35 @@ def corrections(
         if column.terms.link is None:
             cause = f"the hidden column '{column.key} (kgrec link…)' is gone, so corrections can't be told."
             raise source.error(sheet.table.header_line, f"{cause} Copy them to a table of text and gold.")
-        name = template or column.terms.template
         for line, cells in sheet.rows:
             if (now := column.terms.correction(cells)) is None:
                 continue
-            link = LinkCell.read(cells[column.terms.link])
+            link, value = LinkCell.read(cells[column.terms.link]), sheet.value(column, cells)
             try:
-                if link.by == GIVEN and _is_kept(terms, bound, name, column, link):
+                name = _spelled("template", template or column.terms.template, tables.names())
+                definition = tables.get(name).template
+                field = definition.field(
+                    _spelled("field", column.terms.field, [f.name for f in definition.fields])
+                )
+                if link.by == GIVEN and permits(terms, field.binding, terms.current(link.terms)):
                     own.append(line)
-                    continue
-                field, value = bound(name, column.terms.field), sheet.value(column, cells)
-                for each in _decisions(terms, name, field, value.value if value else "", link, now):
-                    yield line, each
+                else:
+                    text = value.value if value else ""
+                    yield from ((line, each) for each in _decisions(terms, name, field, text, link, now))
             except KgrecError as error:
                 raise source.error(line, f"{column.key}: {error}") from None
     if own:
-        cause = "the record itself gave this term, so no decision changes it. `kgrec load records` does"
+        cause = "the record itself gave this term, so only loading the record changes it"
         source.warn(min(own), f"{cause}{f' (and {len(own) - 1:,} more like it)' * (len(own) > 1)}.")
 
 
-def _is_kept(
-    terms: TermIndex, bound: Callable[[str, str], Field], template: str, column: Column, link: LinkCell
-) -> bool:
-    try:
-        return permits(terms, bound(template, column.terms.field).binding, terms.current(link.terms))
-    except InvalidInput:  # The field is free.
-        return True
+def _spelled(kind: str, name: str, known: list[str]) -> str:
+    """A header may have changed its case."""
+    if name in known:
+        return name
+    if found := next((each for each in known if each.casefold() == name.casefold()), None):
+        return found
+    raise NotFound.among(kind, name, known)
 
 
 def _decisions(

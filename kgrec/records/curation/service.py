@@ -89,6 +89,7 @@ class Curation:
         predicate: Predicate = Predicate.EXACT,
     ) -> CurationChange:
         """Say whether a text means a term, everywhere or in one field. Accepting None says that none applies."""
+        self._journal.claim()
         asked = Decision(text, term, Verdict(verdict), template, field, Predicate(predicate), curator or None)
         plans.checked(asked, self._linker().terms)
         with self._writing(template and self._tables.get(template).template.name):
@@ -101,6 +102,7 @@ class Curation:
 
     def withdraw(self, id: str) -> CurationChange:
         """Values with the decision's text are linked as if it had never been made."""
+        self._journal.claim()
         template = self._get(id).template
         with self._writing(template):
             decision = self._get(id)
@@ -123,7 +125,7 @@ class Curation:
         plans.checked(Decision("-", None, curator=curator), terms)
         if template and field:
             self._bound(template, field)
-        read = read_mappings(path, options, lambda sheet: corrections(sheet, terms, self._bound, template))
+        read = read_mappings(path, options, lambda sheet: corrections(sheet, terms, self._tables, template))
         if (template is None) != (field is None) and not all(each.field for _, each in read.decisions):
             raise InvalidInput("Give a template and one of its fields, or neither.")
         source = fsencode(path.name).decode(errors="replace")

@@ -73,7 +73,7 @@ def test_every_format_can_be_read_as_a_table(data, write):
     native = data / "records" / "native"
     assert first(native / "GSE60450_series_matrix.txt", "tissue") == "mouse mammary gland"
     assert first(native / "biosample_human_SAMN06685496.xml", "organism") == "Homo sapiens"
-    assert first(native / "PXD004684.sdrf.tsv", "organism part") == "lung"
+    assert first(native / "PXD004684.sdrf.tsv", "organism part") == "lung tumor-adjacent tissues"
     assert first(write("r.jsonl", '{"donor": {"sex": "F"}}'), "donor.sex") == "F"
     long = write("long.tsv", "sample\tkey\tvalue\nS1\tsex\tF\nS1\ttissue\tliver\n")
     assert (first(long, "tissue"), first(long, "value")) == ("liver", "F")
