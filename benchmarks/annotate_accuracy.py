@@ -1,118 +1,118 @@
-"""The accuracy of annotation on the gold sets: each whole, and the half that nothing was fitted or tuned on.
+"""The accuracy of annotation on the gold sets: each whole, and the half that nothing was tuned on.
 
     python benchmarks/annotate_accuracy.py
 
-The first run computes the term vectors, which takes about four minutes on one core.
+The first run computes the term vectors, which takes about ten minutes on one core.
 """
 
 import csv
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
-from annotate_sets import REPORTED, TRAITS, is_held_out, load, rows, table
+from annotate_sets import REPORTED, TRAITS, is_held_out, opened, reported, table
+from measure import header, row
 
-from kgrec import KnowledgeGraph
+from kgrec import Cutoffs, KnowledgeGraph, Scope, Workflow
 from kgrec.annotate.concepts import Concept
 from kgrec.annotate.lexicon import Lexicon
 from kgrec.annotate.nearest import Nearest
 from kgrec.annotate.space import TermVectors
 from kgrec.evaluate.annotate import Example, annotate, cross_validate, ids, score
-from kgrec.model.annotations import Cutoffs, Workflow
-from kgrec.model.terms import Scope
-from kgrec.records.curation_view import Decisions
+from kgrec.records.decisions import Decisions
 from kgrec.text.memo import remembered_vectors, user_cache
-
-SEEDS = 3  # Curated figures are means over this many divisions into folds.
-
-
-def parts(name: str, examples: list[Example]) -> dict[str, list[int]]:
-    held = [at for at, example in enumerate(examples) if is_held_out(name, example.group)]
-    return {"whole": list(range(len(examples))), "held out": held}
 
 
 def jaccards(graph: KnowledgeGraph, name: str) -> None:
-    examples, cutoffs = rows(name), Cutoffs()
+    examples, cutoffs = reported(name), Cutoffs()
     runs = {
-        workflow.name: [ids(annotate(graph.annotator, examples, workflow, cutoffs, Decisions()))]
+        workflow.name: annotate(graph.annotator, examples, workflow, cutoffs, Decisions())
         for workflow in (Workflow.LEXICAL, Workflow.EMBEDDING, Workflow.AUTO)
     }
-    runs["AUTO, curated"] = [
-        ids(cross_validate(graph.annotator, graph.terms, examples, Workflow.AUTO, cutoffs, seed))
-        for seed in range(SEEDS)
-    ]
-    for method, repeats in runs.items():
-        shown = []
-        for part, places in parts(name, examples).items():
-            reports = [
-                score(graph.terms, [examples[at] for at in places], [run[at] for at in places])
-                for run in repeats
-            ]
-            mean, low, high = (
-                fmean(getattr(r.measures["jaccard"], end) for r in reports) for end in ("mean", "low", "high")
-            )
-            lin = fmean(report.measures["lin"].mean for report in reports)
-            shown.append(f"{part} ({len(places)}): {mean:.3f} [{low:.2f}, {high:.2f}], Lin {lin:.2f}")
-        print(f"{name:17}{method:15}", *shown, sep="   ", flush=True)
-
-
-def linking(graph: KnowledgeGraph) -> None:
-    """Of the values that the linker links by itself, the share where the gold has that very term."""
-    lines = [
-        Example(
-            row["extraction answer"],
-            (row["mapping answer ID"],),
-            row["BioSample ID"],
-            Scope(("cellosaurus_converted",)),
+    runs["AUTO, curated"] = cross_validate(graph.annotator, graph.terms, examples, Workflow.AUTO, cutoffs)
+    for method, annotations in runs.items():
+        pairs = list(zip(examples, ids(annotations), strict=True))
+        whole, half = (
+            score(graph.terms, *zip(*own, strict=True)).measures
+            for own in (pairs, [pair for pair in pairs if is_held_out(pair[0])])
         )
-        for row in table("values/cell_line_cellosaurus.tsv", csv.QUOTE_MINIMAL)
-        if row["extraction answer"]
-    ]
-    sets = {"Expression Atlas": rows("Expression Atlas"), "Cell lines": lines}
-    sets["All values"] = [example for own in sets.values() for example in own]
-    linkers = {
-        scope: Lexicon(graph.terms, scope).linker for scope in {each.scope for each in sets["All values"]}
-    }
-    for name, examples in sets.items():
-        for part, places in parts(name, examples).items():
-            links = [(examples[at], linkers[examples[at].scope].link(examples[at].text)) for at in places]
-            right = [
-                match.term.id in example.gold for example, match in links if match and not match.needs_review
-            ]
-            print(
-                f"Linker, {name}, {part}: {len(right)} of {len(places)} linked, precision {fmean(right):.3f}"
-            )
+        intervals = (f"{j.mean:.3f} ({j.low:.2f}–{j.high:.2f})" for j in (whole["jaccard"], half["jaccard"]))
+        row(name, method, *intervals, *(f"{each.mean:.2f}" for each in [*whole.values()][1:]))
 
 
 def candidates(graph: KnowledgeGraph) -> None:
     """The share of TAIR's gold terms among RAG's candidates, given the concepts that the paper's LLM found."""
     concepts = defaultdict(list)
-    for row in table("descriptors/tair100_gpt4o_concepts.tsv"):
-        concepts[row["id"]].append(
-            Concept(row["concept"], [row[f"phrase{n}"] for n in "123" if row[f"phrase{n}"]])
+    for each in table("descriptors/tair100_gpt4o_concepts.tsv"):
+        concepts[each["id"]].append(
+            Concept(each["concept"], [each[f"phrase{n}"] for n in "123" if each[f"phrase{n}"]])
         )
     vocabulary = Lexicon(graph.terms, TRAITS).vocabulary
-    vectors = TermVectors(
-        vocabulary, lambda texts: remembered_vectors(graph.embedder, texts, user_cache(), "Terms")
+    embed = partial(remembered_vectors, graph.embedder, folder=user_cache(), description="Embedding")
+    nearest, hits = Nearest(vocabulary, TermVectors(vocabulary, embed), embed, Cutoffs()), []
+    for example, each in zip(reported("TAIR"), table(REPORTED["TAIR"]), strict=True):
+        offered = {match.term.id for match in nearest.candidates(example.text, concepts[each["id"]], ())}
+        hits += [(id in offered, is_held_out(example)) for id in example.gold]
+    header("RAG's candidates", "All rows", "Held-out half")
+    row(
+        "TAIR's gold terms among them",
+        *(f"{fmean(hit for hit, held in hits if held >= only):.1%}" for only in (0, 1)),
     )
-    nearest, examples, hits = Nearest(vocabulary, vectors, graph.embedder.embed, Cutoffs()), rows("TAIR"), []
-    for example, row in zip(examples, table("descriptors/tair100.tsv"), strict=True):
-        offered = {match.term.id for match in nearest.candidates(example.text, concepts[row["id"]], ())}
-        hits.append([id in offered for id in example.gold])
-    for part, places in parts("TAIR", examples).items():
-        print(
-            f"RAG's candidates, {part}: {fmean(hit for at in places for hit in hits[at]):.3f} of the gold terms"
-        )
+
+
+def links(graph: KnowledgeGraph, examples: Sequence[Example]) -> list[tuple[bool, bool] | None]:
+    """For each value that links by itself: whether to the gold term, and whether to that or one below it."""
+    linkers = {scope: Lexicon(graph.terms, scope).linker for scope in {example.scope for example in examples}}
+
+    def judged(example: Example) -> tuple[bool, bool] | None:
+        match = linkers[example.scope].link(example.text)
+        if not match or match.needs_review:
+            return None
+        above = {term.id for term in graph.terms.ancestors(match.term.id, example.scope.relations)}
+        return match.term.id in example.gold, not {match.term.id, *above}.isdisjoint(example.gold)
+
+    return list(map(judged, examples))
+
+
+def cell_lines() -> list[Example]:
+    """The names that curators found in the samples, some of which they could map to no cell line."""
+    scope = Scope(("cellosaurus_converted",))
+    return [
+        Example(each["extraction answer"], (each["mapping answer ID"],), each["BioSample ID"], scope)
+        for each in table("values/cell_line_cellosaurus.tsv", csv.QUOTE_MINIMAL)
+        if each["extraction answer"]
+    ]
 
 
 def main() -> None:
-    with TemporaryDirectory() as store, KnowledgeGraph(store) as graph:
-        load(graph)
+    with opened() as graph:
+        header(
+            "Set",
+            "Workflow",
+            "Jaccard",
+            "Held-out half",
+            "Precision",
+            "Recall",
+            "Lin",
+            "Perfect",
+            "Random Lin",
+        )
         for name in REPORTED:
             jaccards(graph, name)
         candidates(graph)
-        load(graph, "cellosaurus_converted.obo.gz")
-        linking(graph)
+        linked = {"Expression Atlas": links(graph, reported("Expression Atlas"))}
+    with opened("cellosaurus_converted.obo.gz") as graph:
+        linked["Cell lines"] = links(graph, cell_lines())
+    linked["Both"] = [each for own in linked.values() for each in own]
+    header("Values", "Linked", "To the gold term", "To it or a term below it")
+    for name, own in linked.items():
+        made = [each for each in own if each]
+        row(
+            name,
+            f"{len(made)} of {len(own)}",
+            *(f"{fmean(column):.1%}" for column in zip(*made, strict=True)),
+        )
 
 
 if __name__ == "__main__":

@@ -1,55 +1,85 @@
-"""The gold sets for annotation, and the fixed split between what was developed on and what was held out."""
+"""The gold sets for annotation: those that figures are reported on, and those that AUTO is fitted on."""
 
 import csv
 import hashlib
-import os
+import json
+import re
 from pathlib import Path
 
-from kgrec import KnowledgeGraph
-from kgrec.evaluate.annotate import Example
-from kgrec.model.terms import Scope
+from measure import BUILD, DATA
 
-DATA = Path(os.environ.get("KGREC_DATA", Path(__file__).parents[2] / "shared" / "data"))
+from kgrec import KnowledgeGraph, Scope
+from kgrec.evaluate.annotate import Example
+
 TRAITS, PHENOTYPES = Scope(("to",)), Scope(("hp",), ("HP:0000118",))
 CELLS, ORGANS = Scope(("cl",)), Scope(("uberon",))
-_FILES = {
+REPORTED = {
     "TAIR": "descriptors/tair100.tsv",
     "AraPheno": "descriptors/arapheno.tsv",
     "ID-68": "descriptors/hpo_id68_sentences.tsv",
     "Expression Atlas": "values/expression_atlas.tsv",
-    "Cassava": "descriptors/co_cassava.tsv",
-    "Our own": Path(__file__)
-    .absolute()
-    .with_name("annotate_examples.tsv"),  # Model-written and model-labelled.
 }
-SETS = tuple(_FILES)
-REPORTED = SETS[:4]
+_OUR_OWN = Path(__file__).absolute().with_name("annotate_examples.tsv")  # Model-written and model-labelled.
 _SCOPES = {"cell type": CELLS, "cl": CELLS, "organism part": ORGANS, "uberon": ORGANS, "hp": PHENOTYPES}
 
 
-def is_held_out(name: str, group: str) -> bool:
-    """About half of each set's groups. Sets that are not reported are all for development."""
-    return name not in SETS[len(REPORTED) :] and hashlib.sha256(group.encode()).digest()[0] % 2 == 1
+def is_held_out(example: Example) -> bool:
+    """About half of a reported set's groups. The other half guided the choice of features and rules."""
+    return hashlib.sha256(example.group.encode()).digest()[0] % 2 == 1
 
 
-def table(file: str, quoting: int = csv.QUOTE_NONE) -> list[dict[str, str]]:
+def table(file: str | Path, quoting: int = csv.QUOTE_NONE) -> list[dict[str, str]]:
     with (DATA / file).open(encoding="utf-8") as lines:
         return list(csv.DictReader(lines, delimiter="\t", quoting=quoting))
 
 
-def rows(name: str) -> list[Example]:
+def reported(name: str) -> list[Example]:
     """Rows of one group are near copies, or from one case report, and stay together in any split."""
     found = []
-    for row in table(_FILES[name]):
-        text, gold = row["text"], tuple(filter(None, row["gold"].split("|")))
+    for row in table(REPORTED[name]):
+        text = row["text"]
         group = " ".join(text.lower().split()[:3]) if name == "AraPheno" else row.get("doc", text)
-        scope = (
-            PHENOTYPES if name == "ID-68" else _SCOPES.get(row.get("field") or row.get("ontology"), TRAITS)
-        )
-        found.append(Example(text, gold, group, scope))
+        scope = PHENOTYPES if name == "ID-68" else _SCOPES.get(row.get("field"), TRAITS)
+        found.append(Example(text, _gold(row), group, scope))
     return found
 
 
-def load(graph: KnowledgeGraph, *files: str) -> None:
-    for file in files or ("to.obo", "hp.obo.gz", "cl.obo.gz", "uberon.obo.gz"):
+def training() -> dict[str, list[Example]]:
+    sets = {
+        "cassava": [
+            Example(r["text"], _gold(r), r["text"], TRAITS) for r in table("descriptors/co_cassava.tsv")
+        ]
+    }
+    sets["GSC+"] = _sentences("mentions/gscplus.jsonl")
+    for row in table(_OUR_OWN):
+        example = Example(row["text"], _gold(row), row["text"], _SCOPES.get(row["ontology"], TRAITS))
+        sets.setdefault(f"{row['ontology']} {row['kind']}", []).append(example)
+    return sets
+
+
+def _gold(row: dict[str, str]) -> tuple[str, ...]:
+    return tuple(filter(None, row["gold"].split("|")))
+
+
+def _sentences(file: str) -> list[Example]:
+    """Each with the terms of its outermost mentions."""
+    found = []
+    for document in map(json.loads, (DATA / file).read_bytes().splitlines()):
+        spans = [(*each["spans"][0], each["id"]) for each in document["annotations"]]
+        outer = [
+            (a, id) for a, b, id in spans if not any(c <= a and b <= d and d - c > b - a for c, d, _ in spans)
+        ]
+        for sentence in re.finditer(r"\S.*?(\.(?=\s+[A-Z])|$)", document["text"]):
+            gold = sorted({id for start, id in outer if sentence.start() <= start < sentence.end()})
+            found.append(Example(sentence[0], tuple(gold), document["doc_id"], PHENOTYPES))
+    return found
+
+
+def opened(*files: str) -> KnowledgeGraph:
+    """A store with these ontologies, by default those of the gold sets, which is kept between runs."""
+    files = files or ("to.obo", "hp.obo.gz", "cl.obo.gz", "uberon.obo.gz")
+    BUILD.mkdir(parents=True, exist_ok=True)
+    graph = KnowledgeGraph(BUILD / "-".join(("annotate", *(file.split(".")[0] for file in files))))
+    for file in files[len(graph.terms.ontologies) :]:
         graph.load_ontology(DATA / "ontologies" / file)
+    return graph

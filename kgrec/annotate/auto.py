@@ -1,13 +1,14 @@
 """AUTO for the texts that are not simply a term's name: gather evidence, rank it, and choose."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from kgrec.annotate.dictionary import may_be_a_word
 from kgrec.annotate.evidence import Evidence, gather
-from kgrec.annotate.precedents import Example, Precedents, objections
-from kgrec.annotate.query import Query, queries
-from kgrec.annotate.ranker import probability, shipped, shortlist
+from kgrec.annotate.lessons import Lesson, Lessons, Rejection, Weighed, objections
+from kgrec.annotate.query import queries
+from kgrec.annotate.ranker import Shortlist, choose, probability, shipped, shortlist
 from kgrec.annotate.reading import passages
 from kgrec.annotate.result import ALTERNATIVES, Result, Task, merged
 from kgrec.annotate.space import SAME_STEM, Embed, Space
@@ -15,73 +16,70 @@ from kgrec.model.annotations import Basis, Match
 from kgrec.model.curation import Predicate
 from kgrec.terms.source import NameKind
 
-_RUNNER_UP = 0.01  # The least probability of an alternative.
-_OBJECTION = 8  # The log-odds that a term loses for having been rejected for the very same words.
+_RUNNER_UP = 0.02  # The least probability of an alternative.
+_OBJECTION = 12  # The log-odds that a term loses for having been rejected for the very same words.
+_NEVER = -100
 
 
-def examples(tasks: Sequence[tuple[str, Sequence[int]]], space: Space, embed: Embed) -> list[Example]:
-    """From texts and their terms. A text that affirms nothing teaches nothing."""
-    parts = [(passage, terms) for text, terms in tasks for passage in passages(text, space.dictionary)]
-    found = queries([passage for passage, _ in parts], space, embed)
-    return [Example(query, terms) for query, (_, terms) in zip(found, parts, strict=True)]
+def weigh(
+    evidence: Evidence, space: Space, proposed: Sequence[int] = (), barred: np.ndarray | bool = False
+) -> tuple[Shortlist, Weighed]:
+    """By the shipped ranker. The `barred` candidates are nobody's rivals."""
+    alone, against_rivals = shipped().alone, shipped().against_rivals
+    listed = shortlist(evidence, np.where(barred, _NEVER, alone(evidence.features)), space, proposed)
+    measures = against_rivals.standardised(listed.features)
+    return listed, Weighed(evidence.query, evidence.terms[listed.rows], against_rivals(measures), measures)
 
 
 class Auto:
-    """`accepted` and `rejected` are what curators have said of other texts."""
+    """`lessons` and `rejections` are what curators have said of other texts."""
 
     def __init__(
-        self, space: Space, embed: Embed, accepted: Sequence[Example] = (), rejected: Sequence[Example] = ()
+        self, space: Space, embed: Embed, lessons: Sequence[Lesson] = (), rejections: Sequence[Rejection] = ()
     ) -> None:
         self._space = space
         self._embed = embed
-        self._precedents = Precedents(space, accepted) if accepted else None
-        self._rejected = rejected
+        self._lessons = Lessons(space, lessons) if lessons else None
+        self._rejections = rejections
 
     def annotate(self, tasks: Sequence[Task]) -> list[Result]:
         parts = [passages(task.text, self._space.dictionary) for task in tasks]
-        evidence = self.evidence(
-            list(queries([each for own in parts for each in own], self._space, self._embed))
-        )
+        asked = list(queries([each for own in parts for each in own], self._space, self._embed))
+        proposed = [self._lessons.proposed(query) if self._lessons else [] for query in asked]
+        found = zip(gather(asked, self._space, self._embed, proposed), proposed, strict=True)
         return [
-            merged(self._decide(next(evidence), task) for _ in own)
+            merged(self._decide(task, *next(found)) for _ in own)
             for task, own in zip(tasks, parts, strict=True)
         ]
 
-    def evidence(self, asked: Sequence[Query]) -> Iterator[Evidence]:
-        precedents = self._precedents
-        proposed = (precedents.proposed(query) if precedents else [] for query in asked)
-        for found in gather(asked, self._space, self._embed, proposed):
-            if precedents:
-                found.features.update(precedents.features(found.query, found.terms))
-            yield found
-
-    def _decide(self, evidence: Evidence, task: Task) -> Result:
-        ranker = shipped().curated if self._precedents else shipped().cold
-        objected = objections(evidence.query, evidence.terms, self._rejected)
-        objected[np.isin(evidence.terms, list(task.rejected)) | self._contradicted(evidence)] = 100
-        listed = shortlist(evidence, ranker.alone(evidence.features) - _OBJECTION * objected, self._space)
-        chances = probability(ranker.against_rivals(listed.features) - _OBJECTION * objected[listed.rows])
-        chosen = ranker.choose(listed, chances)
+    def _decide(self, task: Task, evidence: Evidence, proposed: list[int]) -> Result:
+        objected = objections(evidence.query, evidence.terms, self._rejections)
+        barred = np.isin(evidence.terms, list(task.rejected)) | self._misread(evidence)
+        listed, weighed = weigh(evidence, self._space, proposed, barred | (objected > 0.5))
+        log_odds = self._lessons.corrected(weighed) if self._lessons else weighed.log_odds
+        chances = probability(
+            np.where(barred[listed.rows], _NEVER, log_odds - _OBJECTION * objected[listed.rows])
+        )
+        chosen = choose(listed, chances, *(self._lessons.customs(evidence.query) if self._lessons else ()))
         likely = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= _RUNNER_UP)].tolist()
         others = [place for place in likely if place not in chosen][:ALTERNATIVES]
         return Result(
             *([self._match(evidence, listed.rows[at], chances[at]) for at in own] for own in (chosen, others))
         )
 
-    def _contradicted(self, evidence: Evidence) -> np.ndarray:
+    def _misread(self, evidence: Evidence) -> np.ndarray:
+        """The candidates that a `non-` denies, or that take an ordinary word for an acronym."""
         dictionary, passage = self._space.dictionary, evidence.query.passage
-        tests = [
-            dictionary.contradicted(passage.text[run[0].start : run[-1].end]) for _, run in passage.phrases
-        ]
+        denies = list(map(dictionary.contradicted, passage.wordings()))
+
+        def misread(home: int, name: int, label: int) -> bool:
+            text = dictionary.vocabulary.names[name].text
+            if may_be_a_word(text) and text.lower() in evidence.query.words and text not in passage.text:
+                return len(evidence.query.words) > 1
+            return denies[home](dictionary.words[name]) or denies[home](dictionary.words[label])
+
         labels = self._space.vectors.first_names[evidence.terms]
-        return np.array(
-            [
-                tests[home](dictionary.words[name]) or tests[home](dictionary.words[label])
-                for home, name, label in zip(
-                    evidence.home.tolist(), evidence.name.tolist(), labels.tolist(), strict=True
-                )
-            ]
-        )
+        return np.array(list(map(misread, evidence.home.tolist(), evidence.name.tolist(), labels.tolist())))
 
     def _match(self, evidence: Evidence, row: int, chance: float) -> Match:
         query, used = evidence.query, evidence.used[row]

@@ -1,5 +1,6 @@
 """Finds the names of a vocabulary's terms in a text, word for word."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
 from functools import cached_property, lru_cache
@@ -10,6 +11,7 @@ from kgrec.annotate.vocabulary import Name, Vocabulary
 from kgrec.text.tokens import FUNCTION_WORDS, Token, base_form, negated_by_affix, tokens
 
 _LONGEST_ACRONYM = 5
+_PRONOUNCEABLE = re.compile(r"(?=.*[AEIOU])[A-Z]{1,5}")
 _SIGNS = {"+": "positive", "-": "negative"}
 
 
@@ -42,7 +44,7 @@ class Dictionary:
     def contradicted(self, text: str) -> Callable[[Sequence[str]], bool]:
         """A test of a name's words: `non-small cell carcinoma` contradicts those with `small` but no `non`."""
         denied = [(self.base(word), affix) for word, affix in negated_by_affix(text)]
-        return lambda name: any(word in name and affix not in name for word, affix in denied)
+        return lambda name: bool(denied) and any(word in name and affix not in name for word, affix in denied)
 
     def find(self, text: str, found: Sequence[Token]) -> list[Occurrence]:
         """The longest names among the text's tokens, from left to right. None starts or ends inside a compound."""
@@ -82,6 +84,11 @@ def base_forms(known: Container[str]) -> Callable[[str], str]:
 
 def is_acronym(name: str) -> bool:
     return len(name) <= _LONGEST_ACRONYM and name.isalpha() and not name[1:].islower()
+
+
+def may_be_a_word(name: str) -> bool:
+    """Whether a name is an acronym such as ALL, which in lower case could mean something else."""
+    return bool(_PRONOUNCEABLE.fullmatch(name))
 
 
 def _reads_as(name: str, written: str) -> bool:

@@ -49,7 +49,7 @@ def gather(
     queries: Sequence[Query], space: Space, embed: Embed, proposed: Iterable[Iterable[int]]
 ) -> Iterator[Evidence]:
     """Evidence for each query, on the terms that resemble it and those `proposed` for it."""
-    unknown = embedded((w for query in queries for w in query.words if w not in space.word_numbers), embed)
+    unknown = embedded((w for query in queries for w in query.words if space.is_novel(w)), embed)
     word_vectors = [query.word_vectors(space, unknown) for query in queries]
     by_piece = cosines((query.pieces for query in queries), space.vectors.all)
     by_word = cosines(word_vectors, space.word_vectors)
@@ -144,6 +144,8 @@ class _Alignment:
             self._of_the_name(paired) | self._of_the_text(used) | self._of_the_vectors(used) | self._priors()
         )
         features["same_words"] = features["name_complete"] & features["phrase_complete"]
+        features["same_words_in_prose"] = features["same_words"] * features["text_words"]
+        features["verbatim_in_prose"] = features["name_verbatim"] * features["text_words"]
         return Evidence(self.query, self.terms, self.name, self.home, used, features)
 
     def _of_the_name(self, paired: np.ndarray) -> Features:
@@ -188,7 +190,7 @@ class _Alignment:
         in_phrase = (query.phrase_of == home[:, None]) * query.weights
         bags = map(self.space.stems_of, self.terms.tolist())
         described = np.array([[stem in bag for stem in query.stems] for bag in bags])
-        hit = used > 0.5
+        hit, sentences = used > 0.5, query.sentence_of[query.phrase_of]
         extent = hit.shape[1] - hit[:, ::-1].argmax(axis=1) - hit.argmax(axis=1)
         bracketed = [
             query.passage.text[: phrase.clause.start].endswith("(") for phrase in query.passage.phrases
@@ -203,6 +205,12 @@ class _Alignment:
             "phrase_head": used[np.arange(len(used)), query.heads()[home]],
             "phrase_is_first": home == 0,
             "phrase_is_bracketed": np.array(bracketed)[home],
+            "phrase_is_a_condition": query.conditions()[home],
+            "sentence_is_first": query.sentence_of[home] == query.sentence_of[0],
+            "sentence_numbers": np.bincount(sentences, [w[0].isdigit() for w in query.words])[
+                query.sentence_of[home]
+            ]
+            ** 0.5,
             "phrase_place": np.log1p(home),
             "phrase_length": np.log(query.lengths[home]),
             "text_cover": used @ query.weights / query.weights.sum(),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kgrec.annotate.dictionary import base_forms, spelling
+from kgrec.annotate.dictionary import base_forms, may_be_a_word, spelling
 from kgrec.annotate.spellings import Spellings, is_movable
 from kgrec.annotate.vocabulary import Name, Vocabulary
 from kgrec.model.annotations import Basis, Match
@@ -21,7 +21,6 @@ _HANDLING = frozenset(_HANDLING_WORDS.split())
 _HEALTHY = frozenset(("normal", "healthy"))
 _CELL_LINE = re.compile(r"[\s_-](cell[\s_-]?lines?|cells?)$", re.IGNORECASE)
 _ABBREVIATION = re.compile(r"\s\(([A-Za-z]{2,8})\)$")
-_PRONOUNCEABLE_ACRONYM = re.compile(r"(?=.*[AEIOU])[A-Z]{1,5}")
 _IMPLIED_HEADS = ("cell", "tissue")
 _SMALL_BINDING = 40
 _OTHER_SENSES = 20
@@ -114,9 +113,7 @@ class Linker:
 def _ranked(reading: _Reading, text: str) -> list[tuple[tuple[bool, bool, NameKind], Name]]:
     """Exact names first, and among them those spelled as the text is. `all` is not `ALL`."""
     written = " ".join(reading.words)
-    names = [
-        name for name in reading.names if name.text in text or not _PRONOUNCEABLE_ACRONYM.fullmatch(name.text)
-    ]
+    names = [name for name in reading.names if name.text in text or not may_be_a_word(name.text)]
     return sorted(((not name.is_exact, key(name.text) != written, name.kind), name) for name in names)
 
 

@@ -12,14 +12,17 @@ from kgrec.text.embedder import Vectors, unit
 from kgrec.text.tokens import stem
 
 _PREPOSITION = re.compile(r"\b(of|in|for|to)\b")
+_CONDITION = re.compile(r"\b(after|before|during|under|upon|until|when|following|using|by)\b", re.IGNORECASE)
 
 
 class Query:
-    """`pieces` has a row for each phrase and then for each sentence; `sentence_of` gives a phrase's such row."""
+    """`pieces` has a row for each phrase and then for each sentence; `sentence_of` gives a phrase's such row.
 
-    def __init__(self, passage: Passage, space: Space, pieces: Vectors) -> None:
+    A sentence's vector is the sum of its phrases'. Embedding it too doubles the time and gains little.
+    """
+
+    def __init__(self, passage: Passage, space: Space, vectors: Vectors) -> None:
         self.passage = passage
-        self.pieces = pieces
         phrases = passage.phrases
         self.tokens = [token for phrase in phrases for token in phrase.tokens]
         self.words = [space.dictionary.base(token.word) for token in self.tokens]
@@ -31,7 +34,10 @@ class Query:
         self.clause_of = np.unique([phrase.clause.start for phrase in phrases], return_inverse=True)[1]
         sentences = np.unique([phrase.clause.sentence for phrase in phrases], return_inverse=True)[1]
         self.sentence_of = len(phrases) + sentences
-        self.whole = unit(np.sqrt(np.bincount(sentences, self.lengths)) @ pieces[len(phrases) :])
+        weighted = vectors * np.sqrt(self.lengths)[:, None]
+        sums = np.add.reduceat(weighted, np.flatnonzero(np.diff(sentences, prepend=-1)))
+        self.pieces = np.concatenate([vectors, unit(sums)])
+        self.whole = unit(sums.sum(axis=0))
 
     def heads(self) -> np.ndarray:
         """Each phrase's head word: the last before any preposition."""
@@ -41,9 +47,13 @@ class Query:
             heads.append(start + next((at for at, gap in enumerate(gaps) if gap), len(run) - 1))
         return np.array(heads)
 
+    def conditions(self) -> np.ndarray:
+        """Whether each phrase follows a word such as `after` in its clause, and so says when or how."""
+        text, phrases = self.passage.text, self.passage.phrases
+        return np.array([bool(_CONDITION.search(text, clause.start, run[0].end)) for clause, run in phrases])
+
     def word_vectors(self, space: Space, unknown: Mapping[str, Vectors]) -> Vectors:
-        known = space.word_numbers
-        return np.array([space.word_vectors[known[w]] if w in known else unknown[w] for w in self.words])
+        return np.array([unknown[word] if word in unknown else space.vector(word) for word in self.words])
 
 
 def embedded(texts: Iterable[str], embed: Embed) -> dict[str, Vectors]:
@@ -52,7 +62,8 @@ def embedded(texts: Iterable[str], embed: Embed) -> dict[str, Vectors]:
 
 
 def queries(passages: list[Passage], space: Space, embed: Embed) -> Iterator[Query]:
-    pieces = [passage.pieces() for passage in passages]
-    vectors = embedded((piece for own in pieces for piece in own), embed)
-    for passage, own in zip(passages, pieces, strict=True):
-        yield Query(passage, space, np.array([vectors[piece] for piece in own]))
+    wordings = [passage.wordings() for passage in passages]
+    known = {text: space.vector(text) for own in wordings for text in own if text in space.word_numbers}
+    vectors = known | embedded((text for own in wordings for text in own if text not in known), embed)
+    for passage, own in zip(passages, wordings, strict=True):
+        yield Query(passage, space, np.array([vectors[text] for text in own]))

@@ -1,5 +1,6 @@
 """From evidence to chosen terms: score each candidate alone, then the best against their rivals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,25 +13,61 @@ from kgrec.annotate.space import Space
 
 WEIGHTS = Path(__file__).with_name("ranker.json")
 _SHORTLIST = 20
-
-
-@dataclass(frozen=True)
-class Network:
-    """log-odds = x·direct + tanh(x·hidden)·output, where x is the named features and then a 1."""
-
-    inputs: list[str]
-    direct: np.ndarray
-    hidden: np.ndarray
-    output: np.ndarray
-
-    def __call__(self, features: Features) -> np.ndarray:
-        x = matrix(features, self.inputs)
-        return np.asarray(x @ self.direct + np.tanh(x @ self.hidden) @ self.output)
+# A term is chosen at this probability, if that is this share of the best term's. Tuned on the development halves.
+_LEAST, _SHARE = 0.22, 0.4
 
 
 def matrix(features: Features, inputs: list[str]) -> np.ndarray:
-    columns = [features[name] for name in inputs]
-    return np.array([*columns, np.ones(len(columns[0]))], np.float64).T
+    return np.array([features[name] for name in inputs], np.float64).T
+
+
+@dataclass(frozen=True)
+class Linear:
+    """log-odds = x·weights + intercept."""
+
+    inputs: list[str]
+    weights: np.ndarray
+    intercept: float
+
+    def __call__(self, features: Features) -> np.ndarray:
+        return np.asarray(matrix(features, self.inputs) @ self.weights + self.intercept)
+
+
+@dataclass(frozen=True)
+class Trees:
+    """Boosted trees, whose leaves add up to log-odds. Each is a row, and is full: node n leads to 2n+1 and 2n+2."""
+
+    inputs: list[str]
+    means: np.ndarray
+    scales: np.ndarray
+    tested: np.ndarray
+    thresholds: np.ndarray
+    leaves: np.ndarray
+
+    def standardised(self, features: Features) -> np.ndarray:
+        return np.asarray((matrix(features, self.inputs) - self.means) / self.scales)
+
+    def __call__(self, standardised: np.ndarray) -> np.ndarray:
+        trees, inner = self.tested.shape
+        row, tree = np.arange(len(standardised))[:, None], np.arange(trees)
+        nodes = np.zeros((len(standardised), trees), np.int64)
+        for _ in range(inner.bit_length()):
+            at = nodes + tree * inner
+            nodes = 2 * nodes + 1 + (standardised[row, self.tested.take(at)] > self.thresholds.take(at))
+        return np.asarray(self.leaves[tree, nodes - inner].sum(axis=1))
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """Made by `benchmarks/annotate_fit.py`, which says what it was fitted on."""
+
+    alone: Linear
+    against_rivals: Trees
+
+
+@cache
+def shipped() -> Ranker:
+    return msgspec.json.decode(WEIGHTS.read_bytes(), type=Ranker, dec_hook=lambda _, value: np.array(value))
 
 
 @dataclass(frozen=True)
@@ -44,9 +81,12 @@ class Shortlist:
     home: np.ndarray
 
 
-def shortlist(evidence: Evidence, scores: np.ndarray, space: Space) -> Shortlist:
-    """The best candidates, each described by how it stands to the others."""
-    rows = np.argsort(-scores, kind="stable")[:_SHORTLIST]
+def shortlist(
+    evidence: Evidence, scores: np.ndarray, space: Space, proposed: Sequence[int] = ()
+) -> Shortlist:
+    """The best candidates and those `proposed`, each described by how it stands to the others."""
+    rows = np.argsort(-scores, kind="stable")
+    rows = rows[(np.arange(len(rows)) < _SHORTLIST) | np.isin(evidence.terms[rows], proposed)]
     scores, terms, home = scores[rows], evidence.terms[rows], evidence.home[rows]
     chance, odds = probability(scores), np.exp(scores - scores[0]) + 1e-30
     itself, ahead = np.eye(len(rows), dtype=bool), np.tri(len(rows), k=-1)
@@ -63,7 +103,6 @@ def shortlist(evidence: Evidence, scores: np.ndarray, space: Space) -> Shortlist
     features = {name: values[rows] for name, values in evidence.features.items()} | {
         "score": scores,
         "score_gap": scores[0] - scores,
-        "rank": np.log1p(np.arange(len(rows))),
         "is_first": itself[0],
         "share_of_all": np.log(odds / odds.sum()),
         "share_of_rivals": np.log(odds / (((overlap > 0.5) | same_phrase | itself) @ odds)),
@@ -87,40 +126,19 @@ def probability(log_odds: np.ndarray) -> np.ndarray:
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
-@dataclass(frozen=True)
-class Ranker:
-    """A term is chosen if its probability is at least `least`, and at least `share` of the best term's."""
+def choose(listed: Shortlist, chances: np.ndarray, none: float = 1, several: float = 1) -> list[int]:
+    """Places in the shortlist, best first. No two are in one line of descent or rest on the same words.
 
-    alone: Network
-    against_rivals: Network
-    least: float
-    share: float
-
-    def choose(self, listed: Shortlist, chances: np.ndarray) -> list[int]:
-        """Places in the shortlist, best first. No two are in one line of descent or rest on the same words."""
-        chosen: list[int] = []
-        for place in np.argsort(-chances, kind="stable").tolist():
-            if chances[place] < max(self.least, self.share * chances.max()):
-                break
-            words = listed.words[place]
-            shared = np.minimum(words, listed.words[chosen].max(axis=0, initial=0)).sum() / (
-                words.sum() + 1e-6
-            )
-            if not listed.lineal[place, chosen].any() and shared < (
-                0.25 if listed.home[place] in listed.home[chosen] else 0.85
-            ):
-                chosen.append(place)
-        return chosen
-
-
-@dataclass(frozen=True)
-class Rankers:
-    """Made by `benchmarks/annotate_fit.py`, which says what they were fitted on."""
-
-    cold: Ranker
-    curated: Ranker
-
-
-@cache
-def shipped() -> Rankers:
-    return msgspec.json.decode(WEIGHTS.read_bytes(), type=Rankers, dec_hook=lambda _, value: np.array(value))
+    `none` and `several` fall from 1 to 0 as such answers get rarer than usual.
+    """
+    chosen: list[int] = []
+    further = max(_LEAST, (1 - (1 - _SHARE) * several) * chances.max())
+    for place in np.argsort(-chances, kind="stable").tolist():
+        if chances[place] < (further if chosen else _LEAST * none):
+            break
+        words = listed.words[place]
+        shared = np.minimum(words, listed.words[chosen].max(axis=0, initial=0)).sum() / (words.sum() + 1e-6)
+        most = 0.25 if listed.home[place] in listed.home[chosen] else 0.85
+        if not listed.lineal[place, chosen].any() and shared < most:
+            chosen.append(place)
+    return chosen

@@ -30,14 +30,8 @@ class Passage:
     phrases: list[Phrase]
     occurrences: list[Occurrence]
 
-    def pieces(self) -> list[str]:
-        """What is embedded: each phrase, then each sentence."""
-        pieces = [self.text[run[0].start : run[-1].end] for _, run in self.phrases]
-        for _, within in groupby(
-            dict.fromkeys(p.clause for p in self.phrases), lambda clause: clause.sentence
-        ):
-            pieces.append(", ".join(self.text[clause.start : clause.end] for clause in within))
-        return [piece.lower() for piece in pieces]
+    def wordings(self) -> list[str]:
+        return [self.text[run[0].start : run[-1].end].lower() for _, run in self.phrases]
 
 
 def affirmed(text: str, occurrences: list[Occurrence], dictionary: Dictionary) -> list[Clause]:

@@ -8,6 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from scipy.sparse import csr_array
 
+from kgrec.annotate.attributes import ATTRIBUTES
 from kgrec.annotate.dictionary import Dictionary, is_acronym
 from kgrec.annotate.swaps import Swaps
 from kgrec.annotate.vocabulary import Vocabulary
@@ -89,6 +90,15 @@ class Space:
     def label_words(self, terms: np.ndarray) -> np.ndarray:
         return np.asarray(self.name_words[self.vectors.first_names[terms]])
 
+    def is_novel(self, word: str) -> bool:
+        """Whether a word is worth embedding: it is no code, and no form of one of the vocabulary's."""
+        return len(word) > 2 and word.isalpha() and stem(word) not in self.with_stem
+
+    def vector(self, word: str) -> Vectors:
+        """Of a word that isn't novel."""
+        same = [self.word_numbers[word]] if word in self.word_numbers else self.with_stem.get(stem(word))
+        return np.asarray(self.word_vectors[same[0]] if same else np.zeros_like(self.centre))
+
     def weight(self, word: str) -> float:
         known = self.word_numbers.get(word)
         weight = _UNKNOWN_WEIGHT if known is None else float(self.weights[known])
@@ -105,6 +115,10 @@ class Space:
                 if len(others):  # The cosine counts as two sightings.
                     against[others] = changed / (2 + kept * 3 + changed)
                     row[others] = (2 * row[others] + _AT_MOST_RELATED * kept) / (2 + kept + changed)
+            named = self.with_stem.get(ATTRIBUTES.get(stem(word), ""), [])
+            row[named], against[named] = _AT_MOST_RELATED, 0
+            if lacking := self.with_stem.get(f"{word.removesuffix('s')}less"):
+                row[lacking], against[lacking] = 0, 1
             if same := self.with_stem.get(stem(word)):
                 row[same] = SAME_STEM
             elif len(word) >= _SHORTEST_TYPO:

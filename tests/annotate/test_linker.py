@@ -1,0 +1,92 @@
+"""Linking the values of bound fields, which takes no model."""
+
+import csv
+
+import pytest
+
+from kgrec import Binding, Scope
+from kgrec.annotate.lexicon import Lexicon
+
+
+@pytest.fixture(scope="module")
+def link(shared_demo):
+    def link(field, text):
+        bound = shared_demo.tables.get("samples").template.field(field)
+        term = shared_demo.linker().value("samples", bound, text).term
+        return term and shared_demo.terms.cite(term).label
+
+    return link
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "label"),
+    [
+        ("tissue", "Liver biopsy tissue", "liver"),
+        ("tissue", "frozen sections of kidneys", "kidney"),
+        ("tissue", "normal lung", "lung"),
+        ("tissue", "kidney cortex", "cortex of kidney"),
+        ("tissue", "gallbladder", "gall bladder"),
+        ("tissue", "heart biopsy", "heart"),
+        ("cell_type", "T-cells", "T cell"),
+        ("cell_type", "peripheral blood mononuclear cells (PBMCs)", "peripheral blood mononuclear cell"),
+        ("disease", "Chronic Myeloid Leukaemia", "chronic myeloid leukemia"),
+        ("sex", "F", "female"),
+        ("sex", "m", "male"),
+    ],
+)
+def test_a_value_that_comes_down_to_a_name_is_linked(link, field, text, label):
+    assert link(field, text) == label
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [
+        ("disease", "kidney problems"),
+        ("disease", "kidney"),
+        ("disease", "no asthma"),
+        ("disease", "normal asthma"),
+        ("disease", "family history of asthma"),
+        ("disease", "hepatitis C"),
+        ("disease", "type 1 diabetes mellitus"),
+        ("disease", "lung neoplasm"),
+        ("disease", "ad"),
+        ("tissue", "liver and lung"),
+        ("tissue", "non-liver"),
+        ("tissue", "L"),
+        ("tissue", "NA"),
+        ("cell_type", "CD4-negative, alpha-beta T cell"),
+    ],
+)
+def test_a_value_in_doubt_is_left_for_review(link, field, text):
+    assert link(field, text) is None
+
+
+def test_no_word_that_matters_is_dropped(obo):
+    graph = obo("small cell lung cancer", "microcephaly", "HER2+ tumor", "male", "mixed")
+    linker = Lexicon(graph.terms, Scope()).linker
+    for text in ("non-small cell lung cancer", "macrocephaly", "HER2- tumor", "HER2 tumor", "M"):
+        assert linker.link(text) is None, text
+
+
+def test_loaded_values_pool_without_a_model(monkeypatch, store, write):
+    from kgrec import KnowledgeGraph
+    from kgrec.model.shipped import ONTOLOGIES
+
+    monkeypatch.setenv("KGREC_SENTENCE_MODEL", str(store))  # There is no model in it.
+    file = write("t.csv", "tissue\nliver\nLiver biopsy tissue\nlivers\nlung\nlung\nliver or lung\n")
+    with KnowledgeGraph(store) as graph:
+        graph.load_ontology(ONTOLOGIES / "demo" / "uberon.obo")
+        graph.load_records(file, "t", bind={"tissue": Binding(ontologies=("uberon",))})
+        first, second, *_ = graph.recommend("t", "tissue")
+        assert (first.term.label, second.term.label) == ("liver", "lung")
+
+
+def test_links_of_real_values_are_precise(graph, data):
+    graph.load_ontology(data / "ontologies" / "cl.obo.gz")
+    linker = Lexicon(graph.terms, Scope(("cl",))).linker
+    with (data / "values" / "expression_atlas.tsv").open(encoding="utf-8") as lines:
+        rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["field"] == "cell type"]
+    links = [(linker.link(row["text"]), row["gold"]) for row in rows]
+    right = [match.term.id == gold for match, gold in links if match and not match.needs_review]
+    assert len(right) > len(rows) / 2
+    assert sum(right) / len(right) >= 0.97
