@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kgrec.formats.marked.marks import Colour, Mark, Marks
-from kgrec.formats.records.additions import NO_TERM, NOTES, SUGGESTIONS, term_names
+from kgrec.formats.records.additions import NO_TERM, NOTES, SUGGESTIONS, same_terms, term_names
 from kgrec.formats.records.sheet import Column, Sheet
 from kgrec.model.records import Field
 from kgrec.records.bindings import offers_terms
@@ -70,7 +70,7 @@ class Marker:
         (term, label, link), marks = found.beside, self.marks.cells[line]
         choices = (*found.candidates, NO_TERM) if term or found.unlinked else ()
         corrected = column.terms.correction(cells)
-        if corrected is not None and corrected.split()[:1] != term.split():
+        if corrected is not None and not (same_terms(corrected, term) or corrected == label != ""):
             marks[term_at], marks[label_at] = Mark(choices=choices), Mark("")
             return False
         marks[term_at] = Mark(term, Colour.UNLINKED if found.unlinked else None, choices=choices)

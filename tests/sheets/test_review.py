@@ -108,8 +108,8 @@ def test_only_corrected_terms_become_decisions(demo, sheet, out, rows, edit):
         ("disease", "hepatocellular carcinoma", None, Verdict.ACCEPT),
     }
     assert demo.load_mappings(out).unchanged == 3
-    review_file(demo, sheet, "samples", out)
-    assert (rows(out)[3][TERM], rows(out)[1]["disease (kgrec term)"]) == (MARROW, "none")
+    review_file(demo, out, "samples", again := out.with_name("again.csv"))
+    assert (rows(again)[3][TERM], rows(again)[1]["disease (kgrec term)"]) == (MARROW, "none")
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,15 @@ def term_names(key: str, template: str, field: str) -> tuple[str, str, str]:
     return f"{key} (kgrec term)", f"{key} (kgrec label)", f"{key} (kgrec link: {template}/{field})"
 
 
+def same_terms(cell: str, ids: str) -> bool:
+    """A drop-down puts a term's label after its ID.
+
+    >>> same_terms("ex:1 big toe | None", "EX:1|none")
+    True
+    """
+    return "|".join("".join(part.split()[:1]) for part in cell.split("|")).casefold() == ids.casefold()
+
+
 def keys(names: Iterable[str]) -> Iterator[str]:
     """
     >>> list(keys(["tissue", "sex", "Tissue"]))
@@ -69,8 +78,7 @@ class TermColumns:
         if self.term is None or self.link is None:
             return None
         now = cells[self.term].strip()
-        ids = "|".join("".join(part.split()[:1]) for part in now.split("|"))  # A drop-down adds the label.
-        return None if ids.casefold() == LinkCell.read(cells[self.link]).terms.casefold() else now
+        return None if same_terms(now, LinkCell.read(cells[self.link]).terms) else now
 
     def given(self, cells: list[str], text: str) -> str | None:
         """The record's own term, unless the text has changed without it."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from kgrec.formats.records.additions import GIVEN, NO_TERM, LinkCell
+from kgrec.formats.records.additions import GIVEN, NO_TERM, LinkCell, same_terms
 from kgrec.formats.records.sheet import Sheet
 from kgrec.model.curation import Decision, Verdict
 from kgrec.model.errors import InvalidInput, KgrecError, NotFound
@@ -69,11 +69,11 @@ def _decisions(
     if len(texts) != len(said := now.split("|") if now else [""] * len(texts)):
         raise InvalidInput(f"the cell has {len(texts)} values and {len(said)} terms. Give one for each.")
     for part, new, old in zip_longest(texts, map(str.strip, said), link.terms.split("|")[: len(texts)]):
-        if new.split()[:1] == (old or "").split():
+        if same_terms(new, old or ""):
             continue
         if new:
             yield Decision(part, _term(terms, template, field, new), Verdict.ACCEPT, template, field.name)
-        elif old != NO_TERM and (link.by != GIVEN):
+        elif old != NO_TERM and link.by != GIVEN:
             yield Decision(part, old, Verdict.REJECT, template, field.name)
 
 
