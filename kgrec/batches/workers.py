@@ -81,10 +81,12 @@ def _become_worker() -> None:
 def _cluster(address: str, copy: Copy) -> Iterator[Started]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import resolve_address
     except ImportError:
         raise Unavailable("A scheduler needs Dask: pip install 'kgrec[dask]'.") from None
 
     try:
+        resolve_address(address)  # A client that meets a malformed address hangs as it closes.
         client: Any = Client(address, timeout=_PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise Unavailable(f"No Dask scheduler answers at {address}: {error}") from None

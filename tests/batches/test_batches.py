@@ -106,9 +106,9 @@ def test_an_absent_scheduler_is_named(demo, search, monkeypatch):
     monkeypatch.setattr(workers, "_PATIENCE", 0.3)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        with pytest.raises(KgrecError, match=f"No Dask scheduler answers at {address}"):
-            run(demo, search, TEXTS, "Searching", Workers(scheduler=address))
+        for address in (f"{scheme}://127.0.0.1:{unused.getsockname()[1]}" for scheme in ("tcp", "http")):
+            with pytest.raises(KgrecError, match=f"No Dask scheduler answers at {address}"):
+                run(demo, search, TEXTS, "Searching", Workers(scheduler=address))
 
 
 def test_commands_inside_the_server_write_the_same_on_a_cluster(demo_store, serve, kgrec, cluster, tmp_path):
