@@ -60,7 +60,7 @@ def read_inventory(path: Path, expand: Expand) -> dict[str, tuple[list[str], lis
 def _example(source: Source, line: int, row: Any, expand: Expand) -> Example:
     if not isinstance(row, dict):
         raise source.error(line, "each occurrence must be a JSON object, {...}.")
-    cells = _Cells({name.strip().lower(): value for name, value in row.items()})
+    cells = _Cells({"_".join(name.lower().replace("-", " ").split()): value for name, value in row.items()})
     terms = term_iris(source, line, cells.listed("terms"), expand)
     try:
         context, start, end = cells.text("context", required=True), cells.offset("start"), cells.offset("end")

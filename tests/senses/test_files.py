@@ -79,6 +79,11 @@ def test_occurrences_read_alike_from_json_lines_a_list_and_a_table(write):
     assert others == [[first], [first]]
 
 
+def test_a_header_may_be_written_in_words(write):
+    [found], _ = read(read_examples, write("a.csv", "Doc ID,Context,Start,End,Term\nd1,a cold,2,6,X:1\n"))
+    assert (found.source, found.word, found.label) == ("d1", "cold", None)
+
+
 def test_occurrences_come_back_from_the_store_unchanged(graph, jsonl):
     about = {"title": 'A "title"\\', "abstract": "One.\r\nTwo.", "journal": "0042", "year": 1999, "fold": 0}
     file = jsonl([USE | about | {"terms": ["GO:2", "GO:3"]}, USE | {"label": None}, USE | {"label": False}])

@@ -15,7 +15,7 @@ from kgrec.mentions.senses.occurrence import Judgement, Method, Occurrence, adde
 _VIEWS = np.array([4.0, 1.0, 1.0, 0.5])
 _PENALTY = 0.1
 _CLASSIFIER = 4.0  # Takes a least-squares score to log-odds.
-_LEAST_PRIOR, _PRIOR_DOCUMENTS = 0.2, 20
+_LEAST_PRIOR, _PRIOR_DOCUMENTS, _UNCENTRED = 0.2, 20, 0.1
 _SEEDS, _FEWEST_SEEDS = 0.1, 3  # The share is the paper's.
 _SAMPLE = 100  # Of each label, to find the prior's boundary.
 _FURTHER_TEXTS = 60  # They are read by the sentence model while a request waits.
@@ -55,12 +55,12 @@ class Auto:
         phrase = occurrences[0].phrase
         if lesson := self.lessons.about(phrase, sense):
             train = self._from_labels
-            share = _prior_share(lesson)
+            gain, share = _gains(lesson)
         elif lesson := self.lessons.unlabelled(phrase) or Lesson.unseen(
             form(phrase), self.further(phrase), _FURTHER_TEXTS
         ):
             train = self._from_texts
-            share = 1
+            gain, share = _CLASSIFIER, 1
         else:
             return priors
         kind = "vectors" if self.reader else "words"
@@ -68,16 +68,15 @@ class Auto:
         if not classifier.weights:
             return priors
         learnt = classifier.judge(self._rows(occurrences))
-        return [added((_CLASSIFIER, a), (share, b)) for a, b in zip(learnt, priors, strict=True)]
+        return [added((gain, a), (share, b)) for a, b in zip(learnt, priors, strict=True)]
 
     def _from_labels(self, lesson: Lesson, sense: str) -> Classifier:
         found = fit(self._rows(lesson.occurrences), lesson.labels, lesson.sources, least_squares(_PENALTY))
         pairs = list(zip(lesson.occurrences, lesson.labels, strict=True))
         sides = ([each for each, label in pairs if label is side] for side in (True, False))
         boundary = fmean(self._priors(evenly(side, _SAMPLE), sense).mean() for side in sides)
-        return Classifier(
-            found.weights, found.directions, found.bias - boundary * _prior_share(lesson) / _CLASSIFIER
-        )
+        gain, share = _gains(lesson)
+        return Classifier(found.weights, found.directions, found.bias - boundary * share / gain)
 
     def _from_texts(self, lesson: Lesson, sense: str) -> Classifier:
         """Texts that all seem to have one sense teach nothing."""
@@ -99,8 +98,12 @@ class Auto:
         return Rows.of(list(map(_features, occurrences)), vectors)
 
 
-def _prior_share(lesson: Lesson) -> float:
-    return _LEAST_PRIOR + (1 - _LEAST_PRIOR) * _PRIOR_DOCUMENTS / (_PRIOR_DOCUMENTS + lesson.documents)
+def _gains(lesson: Lesson) -> tuple[float, float]:
+    """The classifier's weight and the prior's. With one document for a label, none can be held out to centre the
+    classifier, and it leans to the other label."""
+    n = lesson.documents
+    prior = _LEAST_PRIOR + (1 - _LEAST_PRIOR) * _PRIOR_DOCUMENTS / (_PRIOR_DOCUMENTS + n)
+    return _CLASSIFIER * (n / (n + 1) if n > 1 else _UNCENTRED), prior
 
 
 def _features(occurrence: Occurrence) -> Features:

@@ -18,7 +18,7 @@ from kgrec.text.tokens import base_form
 FEWEST_TEXTS = 20  # For learning without labels.
 MOST = 1_000  # Examples of one label, or texts, that a classifier learns from. Fitting is cubic in this.
 _REMEMBERED = 500
-_VERSION = 2
+_VERSION = 3
 
 Uses = Callable[[str], Sequence[Example]]  # Finds a phrase in stored texts.
 

@@ -120,11 +120,6 @@ class Disambiguator:
             answers.append(decide(terms, judged))
         return answers
 
-    def taught(self, terms: TermIndex) -> frozenset[int]:
-        """The terms that have labelled occurrences."""
-        numbers = (terms.number(sense) for _, sense in self.lessons(terms).labelled)
-        return frozenset(number for number in numbers if number is not None)
-
     def load_senses(
         self,
         file: str | PathLike[str],
