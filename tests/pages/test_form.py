@@ -60,12 +60,15 @@ def test_a_record_is_filled_from_ranked_suggestions_and_saved_by_keyboard(page, 
     ]
 
 
-def test_an_unlikely_value_gets_a_warning_and_a_replacement(page):
+def test_an_unlikely_value_gets_a_warning_and_a_replacement_even_once_stored(page):
     page.goto("/?template=samples&record=S002")
     field(page, "tissue").fill("bronchus")
     page.keyboard.press("Enter")
     tissue = page.locator("[field=tissue]")
     expect(tissue).to_contain_text("Unlikely.")
+    save(page)
+    expect(page.get_by_text("Saved as S002.")).to_be_visible()
+    page.reload()
     tissue.get_by_role("button", name="liver").click()
     expect(field(page, "tissue")).to_have_value("liver")
     expect(tissue).not_to_contain_text("Unlikely.")
@@ -143,13 +146,13 @@ def test_a_template_s_rules_hold_where_recommendations_are_off(page, site):
 
 
 def test_a_late_answer_does_not_replace_a_newer_one(page):
-    held = []
+    def is_slow(request):
+        return '"typed":"lu"' in (request.post_data or "")
+
     page.goto("/")
-    page.route(
-        "**/graphql", lambda r: held.append(r) if '"typed":"lu"' in r.request.post_data else r.continue_()
-    )
-    with page.expect_event("requestfailed", lambda request: '"typed":"lu"' in request.post_data):
-        with page.expect_request(lambda request: '"typed":"lu"' in request.post_data):
+    page.route("**/graphql", lambda route: None if is_slow(route.request) else route.continue_())
+    with page.expect_event("requestfailed", is_slow):
+        with page.expect_request(is_slow):
             field(page, "tissue").fill("lu")
         field(page, "tissue").fill("kidn")
     expect(best(page)).to_contain_text("kidney")

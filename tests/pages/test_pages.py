@@ -144,5 +144,7 @@ def test_pages_say_when_they_are_loading_empty_or_cut_off(page, serve):
     page.route("**/graphql", lambda route: held.append(route))
     page.reload()
     expect(page.get_by_text("Loading…")).to_be_visible()
+    while not held:
+        page.wait_for_timeout(20)
     held[0].abort()
     expect(page.get_by_role("alert")).to_contain_text("can't be reached")

@@ -13,7 +13,7 @@ const LIKELY = 0.4; // An empty field shows its best suggestion from this probab
 
 export class KgrecField extends HTMLElement {
   static formAssociated = true;
-  static observedAttributes = ["field", "label", "name", "required", "study", "term", "value"];
+  static observedAttributes = ["field", "label", "name", "record", "required", "study", "term", "value"];
 
   #internals = this.attachInternals();
   #input = h("input", {
@@ -105,7 +105,7 @@ export class KgrecField extends HTMLElement {
   attributeChangedCallback(name, _, value) {
     if (name === "value") this.#set(value ?? "", this.getAttribute("term"));
     else if (name === "term") this.term = value;
-    else if (name === "study") this.#reviewSoon();
+    else if (name === "study" || name === "record") this.#reviewSoon();
     this.#render();
   }
 
@@ -146,10 +146,12 @@ export class KgrecField extends HTMLElement {
   /** What the form holds, with or without this field. */
   #record(without) {
     const peers = this.#peers;
+    const shared = (name) => peers.map((each) => each.getAttribute(name)).find(Boolean);
     const values = peers.flatMap((each) => [...each.#context, each !== without && each.fieldValue]);
     return {
       template: this.getAttribute("template"),
-      study: peers.map((each) => each.getAttribute("study")).find(Boolean),
+      study: shared("study"),
+      record: shared("record"),
       values: values.filter(Boolean),
     };
   }

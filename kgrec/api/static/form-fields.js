@@ -8,13 +8,12 @@ const SHOWN = 60; // Of a larger template's other fields, only those that are re
 const FOUND = 12;
 
 export class Fields {
-  #template;
-  #study;
+  #shared; // Attributes of every input.
   #grid = h("div.columns");
   #positions = new Map(); // Of each input, in the order that they were made.
 
-  constructor(template, definitions, values, study) {
-    [this.#template, this.#study] = [template, study];
+  constructor(template, definitions, values) {
+    this.#shared = { template };
     const stored = Map.groupBy(values, ({ field }) => field);
     const others = new Set();
     for (const [place, field] of definitions.entries()) {
@@ -30,9 +29,9 @@ export class Fields {
     return filled.map(([input, position]) => ({ ...input.fieldValue, position }));
   }
 
-  set study(study) {
-    this.#study = study;
-    for (const input of this.#positions.keys()) input.setAttribute("study", study);
+  share(name, value) {
+    this.#shared[name] = value;
+    for (const input of this.#positions.keys()) input.setAttribute(name, value);
   }
 
   #add(field, values = [{ position: field.multiple ? [0] : [] }]) {
@@ -57,10 +56,9 @@ export class Fields {
 
   #input({ name, constraints }, { value, term, position }, isFirst) {
     const input = h("kgrec-field", {
-      template: this.#template,
+      ...this.#shared,
       field: name,
       label: position.some(Boolean) ? `${name} (${position.map((at) => at + 1).join(".")})` : name,
-      study: this.#study,
       required: constraints.required && isFirst,
       value,
       term: term?.id,

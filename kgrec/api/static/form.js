@@ -86,9 +86,9 @@ function recordForm({ id: template, fields: definitions }, record) {
   const study = h("input.input", {
     placeholder: "Optional",
     value: record?.study,
-    onchange: () => (fields.study = study.value),
+    onchange: () => fields.share("study", study.value),
   });
-  const fields = new Fields(template, definitions, record?.values ?? [], record?.study);
+  const fields = new Fields(template, definitions, record?.values ?? []);
   const another = button("New record", () => location.assign(address("", { template })), "plain");
   let saving = false;
 
@@ -97,6 +97,8 @@ function recordForm({ id: template, fields: definitions }, record) {
     id.value = record?.id ?? "";
     id.readOnly = Boolean(record);
     another.hidden = !record;
+    fields.share("record", id.value);
+    fields.share("study", study.value);
   }
 
   async function save() {

@@ -9,8 +9,8 @@ const RECOMMEND = `query ($template: ID!, $field: String!, $context: [FieldValue
     value score explanation ${TERM}
   }
 }`;
-const REVIEW = `query ($template: ID!, $values: [FieldValueInput!]!, $study: String) {
-  review(template: $template, values: $values, study: $study, limit: 1) {
+const REVIEW = `query ($template: ID!, $values: [FieldValueInput!]!, $study: String, $record: ID, $fields: [String!]) {
+  review(template: $template, values: $values, study: $study, record: $record, fields: $fields, limit: 1) {
     field unlikely value reason suggestions { value score ${TERM} } moreSpecific { value }
   }
 }`;
