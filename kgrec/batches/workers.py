@@ -81,7 +81,7 @@ def _become_worker() -> None:
 def _cluster(address: str, copy: Copy) -> Iterator[Started]:
     try:
         from distributed import Client, KilledWorker
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError:
         raise Unavailable("A scheduler needs Dask: pip install 'kgrec[dask]'.") from None
 

@@ -22,8 +22,12 @@ _CANDIDATES = 5
 
 
 class Asked(NamedTuple):
-    """A row: for each column that is a field, its value. None is a cell that can't be written to."""
+    """A row: for each column that is a field, its value. None is a cell that can't be written to.
 
+    `stored` is its ID if it has been loaded, so that it doesn't vouch for itself.
+    """
+
+    stored: str | None
     study: str | None
     cells: tuple[FieldValue | None, ...]
 
@@ -66,7 +70,10 @@ class _Reviewer:
         found = [Finding()] * len(row.cells)
         try:
             context = [part for cell in row.cells if cell for part in self._parts(cell)]
-            for review in self._graph.review(self._template.name, context, row.study):
+            reviews = self._graph.review(
+                self._template.name, context, row.study, fields=list(by_field), record=row.stored
+            )
+            for review in reviews:
                 for at, finding in self._field(review, by_field[review.field]).items():
                     found[at] = finding
         except (InvalidInput, LimitExceeded, NotFound) as error:

@@ -32,12 +32,12 @@ class Marker:
             self.marks.add(name, None, 60) if (at := sheet.table.find(name)) is None else at
             for name in (NOTES, SUGGESTIONS)
         )
-        self._lines: dict[tuple[str | None, str], int] = {}
+        self._lines: dict[str, int] = {}
 
     def mark(self, line: int, cells: list[str], asked: Asked, findings: Sequence[Finding]) -> None:
         marks = self.marks.cells[line]
         earlier = cells[self._notes] if self._notes < len(cells) else ""
-        doubts, notes, suggestions = self._repeats(line, cells, asked), [], []
+        doubts, notes, suggestions = self._repeats(line, cells), [], []
         for (column, field), value, found in zip(self._fields, asked.cells, findings, strict=True):
             text = found.filled or cells[column.at]
             is_empty = not (value and (value.term or value.value.strip()))
@@ -89,11 +89,11 @@ class Marker:
             )
         return places
 
-    def _repeats(self, line: int, cells: list[str], asked: Asked) -> list[str]:
+    def _repeats(self, line: int, cells: list[str]) -> list[str]:
         at = self._sheet.id_at
-        if at is None or self._sheet.is_sdrf or not (id := cells[at].strip()):
+        if at is None or self._sheet.is_sdrf or not (id := self._sheet.id(cells)):
             return []
-        first = self._lines.setdefault((asked.study if self._sheet.has_local_ids else None, id), line)
+        first = self._lines.setdefault(id, line)
         if first == line:
             return []
         doubt = f"The ID is also on line {first}."

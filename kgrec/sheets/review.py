@@ -41,7 +41,8 @@ def review_file(
     suggestion if that scores at least so much.
     """
     file, output = Path(file), Path(output)
-    format, definition = table_format(output), graph.tables.get(template).template
+    format, table = table_format(output), graph.tables.get(template)
+    definition = table.template
     if output.exists() and file.exists() and output.samefile(file):
         raise InvalidInput(f"{output} is the input. Name another file for the output.")
     if fill is not None and not 0 < fill <= 1:
@@ -61,8 +62,14 @@ def review_file(
                 return found._replace(field=field.name)
             return None if book and not book.is_free(line, column.at) else FieldValue(field.name)
 
+        def stored(cells: list[str]) -> str | None:
+            id = cells[0].strip() if sheet.id_at is None and fields[0][0].at else sheet.id(cells)
+            with table.lock:
+                return id if id in table.rows else None
+
         rows = [
             Asked(
+                stored(cells),
                 sheet.study(cells) or (None if study_at is None else cells[study_at].strip() or None),
                 tuple(value(line, cells, column, field) for column, field in fields),
             )

@@ -63,6 +63,12 @@ def test_a_sheet_comes_back_with_terms_suggestions_and_doubts(reader, sheet, out
     assert records(out) == records(sheet)
 
 
+def test_a_loaded_record_does_not_vouch_for_itself(demo, write, out):
+    file = write("one.csv", "sample,tissue,disease,study\nN1,brain,hepatocellular carcinoma,ST01\n")
+    demo.load_records(file, "samples", ReadOptions(id_column="sample", study_column="study"))
+    assert review_file(demo, file, "samples", out).fields[0].unlikely == 1
+
+
 def test_filling_is_asked_for_and_stays_marked(reader, sheet, out, rows):
     done = review_file(reader, sheet, "samples", out, fill=0.6)
     assert (rows(out)[1]["tissue"], rows(out)[1][TERM], done.fields[0].filled) == ("liver", LIVER, 1)

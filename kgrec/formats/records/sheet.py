@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from kgrec.formats.records import sdrf, wide
 from kgrec.formats.records.additions import Additions, TermColumns, keys
-from kgrec.formats.records.file import FieldNames
+from kgrec.formats.records.file import FieldNames, qualified
 from kgrec.formats.records.table import Table
 from kgrec.model.records import FieldValue
 
@@ -39,7 +39,7 @@ class Sheet:
 
         id_at, study_at = sdrf.key_columns(own) if self.is_sdrf else wide.key_columns(own, format)
         self.id_at, self.study_at = placed(id_at), placed(study_at)
-        self.has_local_ids = format != "table" and id_at == own.find("sample_name")
+        self._has_local_ids = self.is_sdrf or (format != "table" and id_at == own.find("sample_name"))
         if self.is_sdrf:
             found = sdrf.value_columns(own, FieldNames(table.source.path), (id_at, study_at))
         else:
@@ -68,6 +68,11 @@ class Sheet:
             return sdrf.value(column.name, text, *cited)
         term = column.terms.given(cells, text)
         return FieldValue(column.name, text, term) if term or text.strip() else None
+
+    def id(self, cells: list[str]) -> str | None:
+        """As loading would give it."""
+        id = None if self.id_at is None else cells[self.id_at].strip() or None
+        return qualified(self.study(cells), id) if self._has_local_ids else id
 
     def study(self, cells: list[str]) -> str | None:
         study = "" if self.study_at is None else cells[self.study_at].strip()
