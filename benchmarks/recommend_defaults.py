@@ -1,16 +1,14 @@
-"""Trains AUTO's default weights, and writes them into the package. Takes a few minutes.
+"""Trains AUTO's default weights, and writes them into the package. Takes about two minutes.
 
-    python benchmarks/recommend_defaults.py STORE
+    python benchmarks/recommend_defaults.py
 
-Every question comes from a development study. They are asked of the whole collections and of small parts of them,
-with and without studies, bindings and lists of values, so that the defaults suit a new user too.
+It reads the development studies alone. Questions are asked of all of them together and of small parts, with and
+without studies, bindings and lists of values, so that the defaults suit a new user too.
 """
 
-import sys
 from array import array
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import msgspec
@@ -21,30 +19,31 @@ from kgrec.model.records import Binding, Option
 from kgrec.recommend.auto.cells import Cells
 from kgrec.recommend.auto.clues import Reader
 from kgrec.recommend.auto.network import Batch, Lesson, Network
-from kgrec.recommend.auto.practice import Exercise, exercises
+from kgrec.recommend.auto.practice import Exercise, practise
 from kgrec.recommend.auto.weights import DEFAULTS, Weights, choice_lessons, doubt_lessons, threshold
 from kgrec.recommend.subtable import subtable
 from kgrec.records.table import Table
 
-ROUNDS = {"geo": 16, "geo_bound": 10, "geo_long": 4, "proteomics": 16, "proteomics_bound": 10}
-PARTS = 25  # Small parts of a collection for each round on the whole of it.
+ROUNDS = {"geo": 24, "geo_bound": 11, "proteomics": 29, "proteomics_bound": 14}
+PARTS = 10  # Small parts of a collection for each round on the whole of it.
 
 
-def practise(table: Table, reader: Reader, rounds: int, random: Random) -> Iterator[Exercise]:
-    def ask(cells: Cells, fields: int, count: int, eligible) -> Iterator[Exercise]:
+def exercises(table: Table, reader: Reader, rounds: int, random: Random) -> Iterator[Exercise]:
+    def ask(cells: Cells, fields: int, count: int) -> Iterator[Exercise]:
         counts = cells.counts_by_field()
-        useful = [f for f in cells.table.template.fields if f.name in counts and counts[f.name].cells]
-        useful = sorted(useful, key=lambda field: -counts[field.name].cells)[:40]
-        for field in random.sample(useful, min(fields, len(useful))):
-            few = counts[field.name].is_free_text or field.name == "assay"
-            yield from exercises(cells, field, 4 if few else count, random, eligible)
+        filled = [f for f in cells.table.template.fields if f.name in counts and counts[f.name].cells]
+        for field in random.sample(filled, min(fields, len(filled))):
+            dull = counts[field.name].is_free_text or counts[field.name].values < 3
+            if not dull or random.random() < 0.1:
+                yield from practise(cells, field, 12 if dull else count, random)[0]
 
+    studies = [number for number, name in enumerate(table.study_names) if is_development(name)]
+    table = subtable(table, np.flatnonzero(np.isin(table.studies, studies)))
     whole = Cells(table, reader)
-    development = [number for number, name in enumerate(table.study_names) if is_development(name)]
     for _ in range(rounds):
-        yield from ask(whole, 16, 150, lambda row: is_development(table.study(row)))
+        yield from ask(whole, 16, 200)
         for _ in range(PARTS):
-            yield from ask(Cells(part(table, development, random), reader), 3, 12, lambda row: True)
+            yield from ask(Cells(part(table, studies, random), reader), 3, 16)
 
 
 def part(table: Table, studies: list[int], random: Random) -> Table:
@@ -70,59 +69,79 @@ def part(table: Table, studies: list[int], random: Random) -> Table:
     return small
 
 
+def scaled(lessons: list[Lesson]) -> Network:
+    """Without weights. A column turns from linear to logarithmic at its small values, and its inputs end at 2."""
+    evidence = np.concatenate([lesson.evidence for lesson in lessons[:: len(lessons) // 10_000 + 1]])
+    most = np.maximum(evidence.max(0), 1e-3)
+    small = [np.quantile(np.append(column[column > 1e-6], 1), 0.1) for column in evidence.T]
+    scale = 1 / np.maximum(small, most * 1e-5)
+    columns = most, scale, 2 / np.log1p(most * scale), most[:0], most[:0]
+    return Network(*(column.astype(np.float32) for column in columns))
+
+
 def train(lessons: list[Lesson], hidden: int, epochs: int, decay: float, seed: int = 0) -> Network:
-    """Adam on the log loss, with a falling step size."""
-    random = np.random.default_rng(seed)
+    """Adam on the log loss, with a falling step size. The last input is a constant, which takes up the centring."""
+    random, network = np.random.default_rng(seed), scaled(lessons)
     order = random.permutation(len(lessons))
     batches = [
         Batch.of([lessons[at] for at in order[start : start + 128]]) for start in range(0, len(order), 128)
     ]
-    low = np.min([batch.evidence.min(0) for batch in batches], axis=0)
-    high = np.max([batch.evidence.max(0) for batch in batches], axis=0)
-    outer = np.concatenate([random.normal(0, 0.1, hidden), np.zeros(len(low)), [-2]])
-    start = random.normal(0, 0.12, (len(low), hidden)), np.zeros(hidden), outer
-    network = Network(low, high, *(each.astype(np.float32) for each in start))
-    weights = network.inner, network.bias, network.outer
+    centre = np.mean([network.inputs(batch.evidence).mean(0) for batch in batches], axis=0)
+    centre[-1] = 0
+    batches = [batch._replace(evidence=network.inputs(batch.evidence) - centre) for batch in batches]
+    start = (
+        random.normal(0, 0.12, (len(centre), hidden)),
+        random.normal(0, 0.1, hidden),
+        np.zeros(len(centre)),
+    )
+    weights = inner, outer, direct = [each.astype(np.float32) for each in start]
+    direct[-1] = -2
     means, squares = [0 * each for each in weights], [0 * each for each in weights]
     steps = [batches[at] for _ in range(epochs) for at in random.permutation(len(batches))]
     for step, batch in enumerate(steps, 1):
-        layer = network.layer(batch.evidence)
-        error = batch.chances(layer @ network.outer).astype(np.float32)
+        units = np.maximum(batch.evidence @ inner, 0)
+        error = batch.chances(units @ outer + batch.evidence @ direct).astype(np.float32)
         error[batch.right] -= 1
-        error /= len(batch.sizes)
-        back = error[:, None] * network.outer[:hidden] * (layer[:, :hidden] > 0)
+        error = np.where(abs(error) > 1e-7, error / len(batch.sizes), 0)
         slopes = (
-            batch.evidence.T @ back + decay * network.inner,
-            back.sum(0),
-            error @ layer + decay * network.outer,
+            batch.evidence.T @ (error[:, None] * (units > 0)) * outer,
+            error @ units,
+            error @ batch.evidence,
         )
         for each, mean, square, slope in zip(weights, means, squares, slopes, strict=True):
+            slope += decay * each
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope**2 - square)
-            each -= 0.02 * (1 - step / len(steps)) * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
-    return network
+            each -= 0.015 * (1 - step / len(steps)) * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
+            each[abs(each) < 1e-9] = 0  # Arithmetic on subnormal numbers is slow.
+    inner[-1] -= centre @ inner / 2
+    direct[-1] -= centre @ direct / 2
+    return replace(network, inner=inner, outer=np.concatenate([outer, direct]))
 
 
 def trained(practised: list[Exercise]) -> Weights:
-    choice = train(choice_lessons(practised), hidden=48, epochs=14, decay=3e-4)
-    doubt = train(doubt_lessons(choice, practised), hidden=16, epochs=8, decay=1e-3)
-    return Weights(choice, doubt, threshold(doubt, choice, practised))
+    choice = train(choice_lessons(practised), hidden=48, epochs=20, decay=5e-4)
+    lessons = doubt_lessons(choice, practised)
+    doubt = train(lessons, hidden=16, epochs=8, decay=1e-3)
+    return Weights(choice, doubt, threshold(doubt, lessons))
 
 
-def main(store: Path) -> None:
-    with loaded(store) as graph:
+def written(weights: Weights) -> bytes:
+    rounded = np.vectorize(lambda number: float(f"{round(number, 6):.4g}"))
+    return msgspec.json.encode(weights, enc_hook=lambda each: rounded(each).tolist()) + b"\n"
+
+
+def main() -> None:
+    with loaded(ROUNDS) as graph:
         reader, random = Reader(graph.terms), Random(0)
         practised = [
             exercise
             for name, rounds in ROUNDS.items()
-            for exercise in practise(graph.tables.get(name), reader, rounds, random)
+            for exercise in exercises(graph.tables.get(name), reader, rounds, random)
         ]
-    encoded = msgspec.json.encode(
-        trained(practised), enc_hook=lambda each: each.astype(float).round(3).tolist()
-    )
-    DEFAULTS.write_bytes(encoded + b"\n")
+    DEFAULTS.write_bytes(written(trained(practised)))
     print(f"Trained on {len(practised):,} questions.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -1,4 +1,4 @@
-"""Two array idioms that the strategies share."""
+"""Array idioms that the strategies share."""
 
 import numpy as np
 
@@ -16,3 +16,24 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """
     ends = sizes.cumsum()
     return np.asarray((starts - ends + sizes).repeat(sizes) + np.arange(ends[-1] if len(ends) else 0))
+
+
+def distinct(numbers: np.ndarray) -> np.ndarray:
+    """In order. For whole numbers this is several times quicker than `np.unique`, which hashes them.
+
+    >>> distinct(np.array([3, 1, 3])).tolist()
+    [1, 3]
+    """
+    ordered = np.sort(numbers)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
+def highest(scores: np.ndarray, count: int) -> list[int]:
+    """The places of the highest positive scores, best first.
+
+    >>> highest(np.array([1, 0, 3, 2]), 2), highest(np.array([1, 0]), 2)
+    ([2, 3], [0])
+    """
+    places = scores.argpartition(-count)[-count:] if len(scores) > count else np.arange(len(scores))
+    found = zip(scores.take(places).tolist(), places.tolist(), strict=True)
+    return [place for score, place in sorted(found, reverse=True) if score > 0]

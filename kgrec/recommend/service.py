@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from kgrec.model.limits import MAX_SHORT_TEXT, at_most, check_limit
+from kgrec.model.limits import MAX_SHORT_TEXT, MAX_VALUES, at_most, check_limit
 from kgrec.model.recommendations import FieldReview, Recommendation, Rule, Strategy
 from kgrec.model.records import Field, FieldValue
 from kgrec.recommend import frequency
@@ -31,9 +31,9 @@ class Recommender:
         for name in templates:
             self._views.prepare(name)
 
-    def is_ready(self, template: str, field: str) -> bool:
+    def is_ready(self, template: str, field: str, typing: bool = False) -> bool:
         """Whether AUTO has nothing to build before it answers."""
-        return self._views.is_ready(template, field)
+        return self._views.is_ready(template, field, typing)
 
     def recommend(
         self,
@@ -63,20 +63,29 @@ class Recommender:
         return list(islice(self._by_counts(table, target, form, typed_words(typed), strategy), limit))
 
     def review(
-        self, template: str, values: Sequence[FieldValue], study: str | None = None, limit: int = 5
+        self,
+        template: str,
+        values: Sequence[FieldValue],
+        study: str | None = None,
+        limit: int = 5,
+        fields: Sequence[str] | None = None,
+        record: str | None = None,
     ) -> list[FieldReview]:
-        """One review for each of the template's fields, in their order."""
+        """One review for each of these fields, or else of the template's, in their order.
+
+        `record` is the ID of the record that the form shows. If it is stored, it doesn't count as evidence.
+        """
         check_limit(limit)
-        model, linker = self._views.model(template, [value.field for value in values])
+        at_most(MAX_VALUES, len(fields or ()), "fields")
+        model, linker = self._views.model(template, [*(fields or ()), *(value.field for value in values)])
         with model.table.lock:
             form = Form.read(model.table, linker, values, study)
-        reviews = []
-        for field in model.template.fields:
+        wanted = model.template.fields if fields is None else list(map(model.template.field, fields))
+        reviews = {field.name: FieldReview(field.name) for field in wanted}
+        for field in {field.name: field for field in wanted if field.recommended}.values():
             with model.table.lock:
-                reviews.append(
-                    model.review(field, form, limit) if field.recommended else FieldReview(field.name)
-                )
-        return reviews
+                reviews[field.name] = model.review(field, form, limit, record)
+        return [reviews[field.name] for field in wanted]
 
     def rules(self, template: str, field: str | None = None, limit: int = 20) -> list[Rule]:
         """The template's strongest rules, or those that conclude a value of one field."""

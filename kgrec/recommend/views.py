@@ -9,7 +9,8 @@ import numpy as np
 
 from kgrec.model import progress
 from kgrec.model.identifiers import digest
-from kgrec.recommend.auto.model import Learned, Model
+from kgrec.recommend.auto.learning import Learned
+from kgrec.recommend.auto.model import Model
 from kgrec.recommend.auto.weights import DEFAULTS
 from kgrec.recommend.pools import Pools
 from kgrec.recommend.rules import Rules
@@ -20,7 +21,7 @@ from kgrec.records.tables import Tables
 from kgrec.store.cache import Cache
 from kgrec.store.journal import Change, Journal, Kind
 
-_LAYOUT = 1  # Raise it when the way that an index is derived changes.
+_LAYOUT = 3  # Raise it when the way that an index is derived changes.
 
 
 class Views:
@@ -60,12 +61,12 @@ class Views:
         model.refit_if_due()
         return model, linker if model.terms is linker.terms else self._models[name][1]
 
-    def is_ready(self, name: str, field: str) -> bool:
+    def is_ready(self, name: str, field: str, typing: bool) -> bool:
         if name not in self._models:
             return False
         table = self._tables.get(name)
         model = self._current(name, table, self._linker()) or (self._standing_in(name, table) or [None])[0]
-        return model is not None and model.is_ready(field)
+        return model is not None and model.is_ready(field, typing)
 
     def pools(self, table: Table) -> Pools:
         return self._pools.setdefault(table, Pools(proxy(table)))
@@ -102,7 +103,7 @@ class Views:
 
             def learn() -> Learned:
                 with progress.task(f"Learning from {name}"):
-                    return Learned.of(table, linker.terms, table.base)
+                    return Learned.of(table, linker.terms, np.arange(table.base))
 
             uses_terms = bool(table.given) or any(field.binding for field in table.template.fields)
             stamp = digest(

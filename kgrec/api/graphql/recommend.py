@@ -1,6 +1,7 @@
 """Recommendations, reviews and rules."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import strawberry
 from strawberry import ID
@@ -80,7 +81,7 @@ class Queries:
             and limit <= _QUICK_LIMIT
             and len(values) <= _QUICK_VALUES
             and sum(len(each.value) for each in values) <= _QUICK_CHARACTERS
-            and info.context.quick.recommender.is_ready(template, field)
+            and info.context.quick.recommender.is_ready(template, field, bool(typed))
         )
         graph = info.context.quick if is_quick else info.context.slow
         return graph.recommend(template, field, values, typed, study, strategy, limit)
@@ -96,8 +97,15 @@ class Queries:
         values: Sequence[FieldValueInput],
         study: str | None = None,
         limit: int = 5,
+        fields: Annotated[
+            list[str] | None, strawberry.argument(description="Review only these, in this order.")
+        ] = None,
+        record: Annotated[
+            ID | None,
+            strawberry.argument(description="The stored record that the form shows. It is no evidence."),
+        ] = None,
     ) -> list[model.FieldReview]:
-        return info.context.slow.recommender.review(template, values_of(values), study, limit)
+        return info.context.slow.recommender.review(template, values_of(values), study, limit, fields, record)
 
     @strawberry.field(
         graphql_type=list[Rule], description="A template's strongest rules, or those for one field."

@@ -9,7 +9,8 @@ import numpy as np
 
 from kgrec.model.recommendations import Strategy
 from kgrec.model.records import Field
-from kgrec.recommend.auto.model import Learned, Model
+from kgrec.recommend.auto.learning import Learned
+from kgrec.recommend.auto.model import Model
 from kgrec.recommend.form import Form
 from kgrec.recommend.frequency import Counts
 from kgrec.recommend.items import Item, Items
@@ -67,7 +68,9 @@ class Contestants:
 
     @cached_property
     def auto(self) -> Model:
-        return Model(self.table, self._terms, Learned.of(self.table, self._terms, len(self.table.ids)))
+        return Model(
+            self.table, self._terms, Learned.of(self.table, self._terms, np.arange(len(self.table.ids)))
+        )
 
     def answers(self, strategy: Strategy, field: Field, form: Form, typed: str | None = None) -> list[Answer]:
         if strategy is Strategy.AUTO:

@@ -42,7 +42,7 @@ class Cells:
         self.reader = reader
         self._field_numbers: dict[str, int] = {}
         self._fields = array("h")
-        self._clues: dict[int, bytes] = {}
+        self._clues: dict[int, tuple[int, ...]] = {}
 
     def counts_by_field(self) -> dict[str, Counts]:
         fields, uses, size = (
@@ -82,16 +82,14 @@ class Cells:
         filled = self._field_of_values()[numbers] >= 0
         return owners[filled], numbers[filled]
 
-    def clues(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The values' clues end to end, and how many each has."""
-        if len(self._clues) > _MOST_REMEMBERED:
-            self._clues.clear()
-        distinct, places = np.unique(numbers, return_inverse=True)
-        known = self._clues
-        packed = [known.get(number) or self._read(number) for number in distinct.tolist()]
-        sizes = np.fromiter(map(len, packed), np.int64, len(packed)) // 4
-        starts = sizes.cumsum() - sizes
-        return np.frombuffer(b"".join(packed), np.int32)[ranges(starts[places], sizes[places])], sizes[places]
+    def clues(self, numbers: np.ndarray) -> list[tuple[int, ...]]:
+        """The clues of each value."""
+        known, asked = self._clues, numbers.tolist()
+        if len(known) > _MOST_REMEMBERED:
+            known.clear()
+        for number in set(asked).difference(known):
+            known[number] = self.reader.clues(self.table.values[number])
+        return list(map(known.__getitem__, asked))
 
     def record_lots(self, rows: np.ndarray) -> np.ndarray:
         return lots(map(self.table.ids.__getitem__, rows.tolist()))
@@ -112,10 +110,6 @@ class Cells:
         rows = np.arange(len(self.table.ids), dtype=np.int32).repeat(np.diff(self.table.starts))
         order = fields.argsort(kind="stable")
         return len(self.table.ids), fields[order], rows[order]
-
-    def _read(self, number: int) -> bytes:
-        packed = self._clues[number] = array("i", self.reader.clues(self.table.values[number])).tobytes()
-        return packed
 
     def _cells(self, rows: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         places = ranges(np.asarray(self.table.starts)[rows], sizes)

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from kgrec.model.records import Constraints, Field
-from kgrec.model.terms import IS_A_OR_PART_OF
+from kgrec.model.terms import IS_A_OR_PART_OF, Term
+from kgrec.recommend.auto.candidates import Candidate
 from kgrec.recommend.auto.cells import TIE, Cells
-from kgrec.recommend.auto.clues import Name, Reader, name, term_of
+from kgrec.recommend.auto.clues import Reader, term_of, whole
 from kgrec.recommend.auto.completer import Completer
 from kgrec.recommend.auto.index import FieldIndex
+from kgrec.recommend.showing import commonest, shown
 from kgrec.records.bindings import allowed
 from kgrec.records.table import Value
 from kgrec.terms.search import Hit
@@ -19,19 +21,13 @@ from kgrec.terms.source import NameKind
 from kgrec.text.normalise import key
 
 _MOSTLY_LINKED = 0.8
-
-
-class Candidate(NamedTuple):
-    """`number` is the value's in the index, or -1; and then `text` is what to show."""
-
-    pool: str
-    name: Name
-    number: int
-    term: str | None
-    text: str = ""
+_QUICK_NAMES = 200
+_REMEMBERED = 4_000
 
 
 class Choices:
+    """`wholes` finds values by their spelling without spaces. `weight` is that of all the groups."""
+
     def __init__(self, field: Field, index: FieldIndex, reader: Reader) -> None:
         self.field = field
         self.index = index
@@ -40,14 +36,13 @@ class Choices:
         self.allowed = allowed(self.terms, field.binding)
         self.term_count = int(np.count_nonzero(self.allowed.mask)) if field.binding else 0
         self.has_terms = self.term_count > 0
-        self._takes_any_text = not self.allowed.is_closed and field.constraints == Constraints(
+        self._is_open = not self.allowed.is_closed and field.constraints == Constraints(
             required=field.constraints.required, max_count=field.constraints.max_count
         )
-        self.named = lru_cache(20_000)(self._named)
-        self.of_value = lru_cache(20_000)(self._of_value)
-        self._unused = lru_cache(20_000)(self._unused_term)
+        self.wholes: dict[str, list[int]] = {}
+        self._named = lru_cache(_REMEMBERED)(self._with_name)
         self._completer = Completer()
-        self._completed = 0
+        self._completed = self._aliased = self._spelled = 0
         self.refresh()
 
     @classmethod
@@ -63,51 +58,61 @@ class Choices:
         return cls(field, index, reader)
 
     def refresh(self) -> None:
-        """Call it when the index has changed."""
-        index = self.index
-        mass, studies = np.maximum(index.column("mass"), 0).round(6), index.column("studies")
-        self.offered = index.column("listed") | ((studies > 0) & (not self.allowed.is_closed))
-        self.standing = np.log((mass + 0.02) * (studies + 0.1))
-        self.popular = self.strongest(self.standing + 100, self.offered, 8)
-        self.linked = float(mass @ index.column("linked") + self.has_terms) / (index.studies + 1)
-        self.novelty = (float(mass[studies == 1].sum()) + 1) / (
-            index.studies + 2
-        )  # Good and Turing's estimate.
+        """Call it when the index has changed. Arrays by value end with a zero, for a value that it lacks."""
+        index, remembered = self.index, lru_cache(_REMEMBERED)
+        self.of_value, self.of_term = remembered(self._of_value), remembered(self._of_term)
+        self.of_study, self.counts = remembered(self._of_study), remembered(index.postings.counts)
+        self.shown = remembered(self._shown)
+        for number in range(self._spelled, len(index.pools)):
+            self.wholes.setdefault(whole(index.keys[number]), []).append(number)
+        self._spelled = len(index.pools)
+
+        mass, studies, lot, listed, linked = (
+            np.concatenate([index.column(name), [False]])
+            for name in ("mass", "studies", "lot", "listed", "linked")
+        )
+        self.mass = mass = mass.round(9) * (studies > 0)
+        self.weight = float(index.groups["weight"].sum(dtype=float))
+        self.offered = listed | ((studies > 0) & (not self.allowed.is_closed))
+        self.untied = 1 + TIE * lot
+        self.trust = ((studies + 0.3) / (studies + 1.3)) ** 2 * self.untied * self.offered
+        share = (float(mass @ linked) + self.has_terms) / (index.studies + 1)
+        # Good and Turing's estimate of the chance of a new value.
+        self.novelty = (float(mass @ (studies == 1)) + 1) / (index.studies + 2)
+        # A bound field takes any text only where many of its records have text that is no term.
+        self.takes_any_text = self._is_open and (not self.field.binding or share < _MOSTLY_LINKED)
+        loose = index.loose_records / max(index.studies, 1)
+        self.traits = self.novelty, index.studies, loose, self.has_terms, self.allowed.is_closed, share
 
     @property
-    def takes_any_text(self) -> bool:
-        """A bound field does so only where many of its records have text that is no term."""
-        return self._takes_any_text and (not self.field.binding or self.linked < _MOSTLY_LINKED)
-
-    def strongest(self, scores: np.ndarray, among: np.ndarray, count: int) -> list[int]:
-        """The values with the highest positive scores within a mask, in no order."""
-        numbers = (among & (scores > 0)).nonzero()[0]
-        if len(numbers) > count:
-            untied = scores[numbers] * (1 + TIE * self.index.values["lot"][numbers])
-            numbers = numbers[untied.argpartition(-count)[-count:]]
-        found: list[int] = numbers.tolist()
-        return found
+    def is_ready_for_typing(self) -> bool:
+        return len(self.index.pools) - self._completed < _QUICK_NAMES
 
     def offers(self, pool: str | None) -> bool:
         number = self.index.numbers.get(pool or "")
-        return number is not None and bool(self.offered[number])
+        return number is not None and self.offered.item(number)
 
     def of_given(self, value: Value) -> Candidate:
         if self.offers(value.pool):
             return self.of_value(self.index.numbers[value.pool or ""])
-        return Candidate(
-            value.pool or "", self.reader.name(value), -1, term_of(value), self.reader.label(value)
+        return Candidate.of(
+            self.index, value.pool or "", self.reader.key(value), term_of(value), self.reader.label(value)
         )
 
-    def of_term(self, number: int) -> Candidate:
-        iri = self.terms.iris[number]
-        return self.of_value(self.index.numbers[iri]) if self.offers(iri) else self._unused(number)
+    def named(self, words: str) -> list[tuple[int, NameKind]]:
+        """The allowed terms that have this name, or its singular."""
+        if not self.has_terms:
+            return []
+        words = words if words in self.reader.names else words.removesuffix("s")
+        return self._named(words) if words in self.reader.names else []
 
     def fits(self, typed: list[str]) -> np.ndarray:
         """How well each value fits what was typed."""
-        if self._completed < len(self.index.pools):
-            self._completer.add(self._names(range(self._completed, len(self.index.pools))))
-            self._completed = len(self.index.pools)
+        index = self.index
+        if (self._completed, self._aliased) != (sizes := (len(index.pools), len(index.aliases))):
+            aliases = ((value, key(text), False) for value, text in index.aliases[self._aliased :])
+            self._completer.add([*self._names(range(self._completed, sizes[0])), *aliases])
+            self._completed, self._aliased = sizes
         return self._completer.fits(typed, self.offered)
 
     def search(self, typed: list[str], limit: int) -> list[Hit]:
@@ -124,26 +129,43 @@ class Choices:
     def _allowed_names(self) -> np.ndarray:
         return np.asarray(self.allowed.mask[self.terms.names.owners])
 
-    def _named(self, words: str) -> list[tuple[int, NameKind]]:
-        """The allowed terms that have this name, or its singular."""
-        hits = self.terms.names.exact(words) or (
-            self.terms.names.exact(words[:-1]) if words[-1] == "s" else []
-        )
-        return [(hit.owner, hit.kind) for hit in hits if self.allowed.mask[hit.owner]][:3]
+    def _with_name(self, words: str) -> list[tuple[int, NameKind]]:
+        return [
+            (hit.owner, hit.kind) for hit in self.terms.names.exact(words) if self.allowed.mask[hit.owner]
+        ][:3]
 
     def _of_value(self, number: int) -> Candidate:
-        return Candidate(
-            self.index.pools[number], name(self.index.keys[number]), number, self.index.terms[number]
-        )
+        index = self.index
+        return Candidate.of(index, index.pools[number], index.keys[number], index.terms[number], "", number)
 
-    def _unused_term(self, number: int) -> Candidate:
+    def _of_term(self, number: int) -> Candidate:
+        if self.offers(iri := self.terms.iris[number]):
+            return self.of_value(self.index.numbers[iri])
         term = self.terms.at(number)
-        return Candidate(term.iri, name(key(term.label or "")), -1, term.iri, term.label or term.id)
+        return Candidate.of(self.index, iri, key(term.label or ""), iri, term.label or term.id)
+
+    def _of_study(self, study: int) -> tuple[dict[int, int], dict[int, int]]:
+        """The group of each of the study's values, and its records."""
+        columns, groups = self.index.groups, self.index.groups_of(study)
+        groups = groups[columns["records"].take(groups) > 0]
+        values, records = columns["value"].take(groups).tolist(), columns["records"].take(groups).tolist()
+        return dict(zip(values, groups.tolist(), strict=True)), dict(zip(values, records, strict=True))
+
+    def _shown(self, number: int, text: str, term: str | None) -> tuple[str, Term | None, int, int]:
+        """A candidate's text and term, and the records and studies that have it."""
+        if number < 0:
+            return *shown(self.terms, self.field, text, term), 0, 0
+        records, studies, loose = (
+            self.index.values[name].item(number) for name in ("records", "studies", "loose")
+        )
+        return (
+            *shown(self.terms, self.field, commonest(self.index.spellings[number]), term),
+            records,
+            studies - loose,
+        )
 
     def _names(self, values: range) -> Iterator[tuple[int, str, bool]]:
         for value in values:
             yield value, self.index.keys[value], False
-            if term := self.index.terms[value]:
-                yield from ((value, key(text), False) for text in self.index.spellings[value])
-                if (number := self.terms.number(term)) is not None:
-                    yield from ((value, each.key, True) for each in self.terms.entry(number).names)
+            if (term := self.index.terms[value]) and (number := self.terms.number(term)) is not None:
+                yield from ((value, each.key, True) for each in self.terms.entry(number).names)

@@ -1,111 +1,143 @@
-"""What a value says, as hashed clues. Nothing here depends on other records."""
+"""What a value says, as hashed clues and as phrases. Nothing here depends on other records."""
 
 import re
 import zlib
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import Stemmer
+from msgspec import Struct
 
+from kgrec.model.recommendations import ReasonKind
 from kgrec.model.terms import IS_A_OR_PART_OF
 from kgrec.records.table import Value
 from kgrec.terms.index import TermIndex
 from kgrec.text.normalise import key
-from kgrec.text.placeholders import filled_key
+from kgrec.text.normalise import words as split_words
 
 # Bounds on the work that one long value can cause.
 _MOST_WORDS, _MOST_CHUNKS, _LONGEST_PHRASE, _LONGEST_READ = 120, 48, 4, 1000
 _ANCESTORS, _NAMED_ANCESTORS = 16, 6
-_CHUNK = re.compile(r"[^\s_,;:=|()\[\]/.\-]+(?:\.[0-9]+)?")
-_FAINT = 1
+_CHUNK = re.compile(r"([^\s_,;:=|()\[\]/.\-]+(?:\.[0-9]+)?)")
+_SIZES = (1, 1, 1, 2, 2, 3, 4)  # Word lengths that count as the same shape.
+_JOINERS, _HYPHENS = (" ", "-", ".", "_"), ("-", ".")
+# What a clue weighs, by its last bit, and how much less if it is inherited. Chosen, not tuned.
+WEIGHTS, _INHERITED = (1.0, 0.3), 0.4
+
+_key = lru_cache(50_000)(key)
 
 
-def code(text: str) -> int:
-    """A clue's number. It is even, unless `_word` has marked it as faint."""
+def _code(text: str) -> int:
     return zlib.crc32(text.encode(errors="surrogatepass")) & 0x7FFFFFFE
-
-
-def filled(field: str) -> int:
-    return code(f"?{field}")
 
 
 @lru_cache(50_000)
 def _word(word: str) -> int:
-    """Bare numbers and single letters often meet by chance."""
+    """Bare numbers and single letters often meet by chance, and their clues are odd."""
     if len(word) == 1 or word.isdigit():
-        return code(word) | _FAINT
-    return code(Stemmer.Stemmer("english", 0).stemWord(word))
+        return _code(word) | 1
+    return _code(Stemmer.Stemmer("english", 0).stemWord(word))
 
 
 def _words(words: list[str]) -> list[int]:
     """Stems, and each word joined to a number that follows it, as in MCF7."""
-    joined = [code(a + b) for a, b in pairwise(words) if b[0] <= "9" and a[0] > "9"]
-    return [*map(_word, words), *joined]
+    found = list(map(_word, words))
+    for first, second in pairwise(words):
+        if second[0] <= "9" < first[0]:
+            found.append(_code(first + second))
+    return found
 
 
-def _whole(words: str) -> int:
-    """The same for spellings that differ in spacing or a plural s."""
-    joined = words.replace(" ", "")
-    return code("=" + (joined[:-1] if len(joined) > 3 and joined[-1] == "s" else joined))
+def whole(normalised: str) -> str:
+    """The same for spellings that differ in spacing or a plural s.
+
+    >>> whole("stem cells") == whole("stemcell")
+    True
+    """
+    joined = normalised.replace(" ", "")
+    return joined.removesuffix("s") if len(joined) > 3 else joined
 
 
-class Name(NamedTuple):
-    """A normalised text. Its `shape` is the lengths of its first words, and which are numbers."""
+class Name(Struct, frozen=True, gc=False):
+    """A normalised text. Its `shape` stands for the lengths of its first words, and which are numbers."""
 
     key: str
     words: tuple[int, ...]
-    whole: int
-    acronyms: tuple[int, ...]
+    whole: str
     shape: int
 
 
 @lru_cache(50_000)
 def name(normalised: str) -> Name:
     words = normalised.split()[:_MOST_WORDS]
-    initials = "".join([word[0] if len(word) > 2 and word.isalpha() else " " for word in words[:12]])
-    acronyms = [
-        _whole(run[at : at + size])
-        for run in initials.split()
-        for size in (3, 4)
-        for at in range(len(run) - size + 1)
-    ]
-    shape = "~" + "".join(["0" if word[0] <= "9" else "aabbcd"[min(len(word), 6) - 1] for word in words[:4]])
-    return Name(
-        normalised, tuple(dict.fromkeys(_words(words))), _whole(normalised), tuple(acronyms), code(shape)
-    )
+    shape = 1
+    for word in words[:4]:
+        shape = 5 * shape + (0 if word[0] <= "9" else _SIZES[len(word[:6])])
+    return Name(normalised, tuple(dict.fromkeys(_words(words))), whole(normalised), -shape)
 
 
-class Phrase(NamedTuple):
-    """A few words of a text, which may name another field's value. `cuts` counts the hyphens that it breaks."""
+class Clue(Struct, frozen=True, gc=False):
+    """How a clue came into a form. Its `share` of its value's clues makes a long title count once."""
 
+    source: Value
+    kind: ReasonKind | None
+    strength: float
+    share: float
+
+
+class Phrase(Struct, frozen=True, gc=False):
+    """A few words of a value, which may name another field's. `cuts` counts the hyphens that it breaks.
+
+    `stems` are the clues of its words, without the faint ones.
+    """
+
+    key: str
+    stems: tuple[int, ...]
     text: str
-    name: Name
+    source: Value
     opens: bool
     closes: bool
     cuts: int
     inherited: bool
 
 
-_key = lru_cache(50_000)(key)
+class Reading(Struct, frozen=True, gc=False):
+    """A value of a form. `filled` and `exact` are the clues that its field has a value, and this one."""
+
+    filled: int
+    exact: int
+    clues: dict[int, Clue]
+    phrases: dict[str, Phrase]
+    inherited_clues: dict[int, Clue]
+    inherited_phrases: dict[str, Phrase]
 
 
-def _phrases(text: str, inherited: bool = False) -> Iterator[Phrase]:
-    chunks = [
-        (found.start(), found.end(), _key(found[0])) for found in _CHUNK.finditer(text, 0, _LONGEST_READ)
-    ]
-    chunks = [chunk for chunk in chunks[:_MOST_CHUNKS] if chunk[2]]
-    for first, (start, end, words) in enumerate(chunks):
-        for at in range(first, min(first + _LONGEST_PHRASE, len(chunks))):
-            if at > first:
-                if text[end : chunks[at][0]] not in (" ", "-", ".", "_"):
-                    break
-                end, words = chunks[at][1], f"{words} {chunks[at][2]}"
-            cuts = (text[start - 1 : start] in ("-", ".")) + (text[end : end + 1] in ("-", "."))
-            yield Phrase(text[start:end], name(words), first == 0, at == len(chunks) - 1, cuts, inherited)
-    if len(chunks) > 1 and len(text) < _LONGEST_READ and (whole := filled_key(text)):
-        yield Phrase(text, name(whole), True, True, 0, inherited)
+def _phrases(text: str, normalised: str, source: Value, inherited: bool) -> dict[str, Phrase]:
+    """Runs of up to four chunks that no comma or bracket divides, and all of the text."""
+    parts = _CHUNK.split(text[:_LONGEST_READ])
+    gaps, chunks = parts[::2], parts[1 : 2 * _MOST_CHUNKS : 2]
+    read, size, found = list(map(_chunk, chunks)), len(chunks), {}
+    for first, (words, stems) in enumerate(read):
+        written, cut, end = chunks[first], gaps[first][-1:] in _HYPHENS, first + 1
+        while words:
+            cuts = cut + (gaps[end][:1] in _HYPHENS)
+            found[whole(words)] = Phrase(
+                words, stems, written, source, not first, end == size, cuts, inherited
+            )
+            if end == size or end - first == _LONGEST_PHRASE or gaps[end] not in _JOINERS or not read[end][0]:
+                break
+            words, stems = f"{words} {read[end][0]}", stems + read[end][1]
+            written, end = written + gaps[end] + chunks[end], end + 1
+    if size > 1 and len(text) < _LONGEST_READ and normalised:
+        stems = tuple([stem for _, stems in read for stem in stems])
+        found[whole(normalised)] = Phrase(normalised, stems, text, source, True, True, 0, inherited)
+    return found
+
+
+@lru_cache(50_000)
+def _chunk(text: str) -> tuple[str, tuple[int, ...]]:
+    split = split_words(text)
+    return " ".join(split), tuple([clue for clue in _words(split) if not clue & 1])
 
 
 def term_of(value: Value) -> str | None:
@@ -119,26 +151,43 @@ class Reader:
     def __init__(self, terms: TermIndex) -> None:
         self.terms = terms
         self.ancestors = lru_cache(10_000)(self._ancestors)
-        self.inherited = lru_cache(10_000)(self._inherited)
-        self._term_phrases = lru_cache(2_000)(self._read_term)
+        self.read = lru_cache(2_000)(self._read)
+        self._label = lru_cache(10_000)(lambda iri: terms.cite(iri).label)
+        self._inherited = lru_cache(10_000)(self._inherited_from)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Of all terms, normalised."""
+        return frozenset(self.terms.names.keys)
 
     def label(self, value: Value) -> str:
         term = term_of(value)
-        return (term and self.terms.cite(term).label) or value.text
+        return (term and self._label(term)) or value.text
 
-    def name(self, value: Value) -> Name:
-        return name(_key(self.label(value)) if term_of(value) else value.pool or "")
+    def key(self, value: Value) -> str:
+        return _key(self.label(value)) if term_of(value) else value.pool or ""
 
-    def clues(self, value: Value) -> list[int]:
+    def clues(self, value: Value) -> tuple[int, ...]:
         """That the field is filled (first), that it has this value, the value's words, and what it inherits."""
-        term = term_of(value)
-        words = _key(self.label(value)) if term else value.pool or ""
-        own = [filled(value.field), code(f"{value.field}={value.pool}"), *_words(words.split()[:_MOST_WORDS])]
-        return list(dict.fromkeys((*own, *self.inherited(value.field, term)) if term else own))
+        own, term = self._own(value), term_of(value)
+        return tuple(dict.fromkeys(own + self._inherited(value.field, term) if term else own))
 
-    def phrases(self, value: Value) -> list[Phrase]:
-        term = term_of(value)
-        return self._term_phrases(term, self.label(value)) if term else list(_phrases(value.text.strip()))
+    def _own(self, value: Value) -> list[int]:
+        words = _words(self.key(value).split()[:_MOST_WORDS])
+        return [_code(f"?{value.field}"), _code(f"{value.field}={value.pool}"), *words]
+
+    def _read(self, value: Value) -> Reading:
+        (filled, exact, *words), term = self._own(value), term_of(value)
+        inherited = self._inherited(value.field, term) if term else []
+        share = 1 / (2 + len(words) + len(inherited))
+        clues = dict.fromkeys(words, Clue(value, ReasonKind.SEEN_WITH_WORDS, 1, share))
+        clues[filled], clues[exact] = Clue(value, None, 1, share), Clue(value, ReasonKind.SEEN_WITH, 1, share)
+        phrases = _phrases(self.label(value).strip(), self.key(value), value, False)
+        above: dict[str, Phrase] = {}
+        for label in reversed(self._ancestor_labels(term)) if term else ():
+            above |= _phrases(label, _key(label), value, True)
+        relatives = dict.fromkeys(inherited, Clue(value, ReasonKind.SEEN_WITH_RELATIVES, _INHERITED, share))
+        return Reading(filled, exact, clues, phrases, relatives, above)
 
     def _ancestors(self, iri: str) -> list[int]:
         number = self.terms.number(iri)
@@ -147,12 +196,6 @@ class Reader:
     def _ancestor_labels(self, iri: str) -> list[str]:
         return [self.terms.at(number).label or "" for number in self.ancestors(iri)[:_NAMED_ANCESTORS]]
 
-    def _inherited(self, field: str, iri: str) -> list[int]:
-        above = [code(f"{field}={self.terms.iris[number]}") for number in self.ancestors(iri)]
-        return above + [word for label in self._ancestor_labels(iri) for word in name(key(label)).words]
-
-    def _read_term(self, iri: str, label: str) -> list[Phrase]:
-        inherited = (
-            phrase for each in self._ancestor_labels(iri) for phrase in _phrases(each, inherited=True)
-        )
-        return [*_phrases(label), *inherited]
+    def _inherited_from(self, field: str, iri: str) -> list[int]:
+        above = [_code(f"{field}={self.terms.iris[number]}") for number in self.ancestors(iri)]
+        return above + [word for label in self._ancestor_labels(iri) for word in name(_key(label)).words]

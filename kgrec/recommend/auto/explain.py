@@ -1,11 +1,13 @@
 """Candidates as recommendations that say why."""
 
-import numpy as np
+from collections.abc import Sequence
+from functools import lru_cache
 
 from kgrec.model.recommendations import Reason, ReasonKind, Recommendation
-from kgrec.recommend.auto.choices import Candidate, Choices
+from kgrec.recommend.auto.candidates import Candidate
+from kgrec.recommend.auto.choices import Choices
 from kgrec.recommend.auto.evidence import Evidence
-from kgrec.recommend.showing import commonest, counted, quoted, shown
+from kgrec.recommend.showing import counted, quoted
 
 _MOST_REASONS = 3
 # A value of the form counts if one of its clues multiplies the candidate's odds by this much, and isn't a fluke.
@@ -19,66 +21,62 @@ _WORDING = {
 }
 
 
-def explained(evidence: Evidence, places: list[int], chances: list[float]) -> list[Recommendation]:
-    if not places:
-        return []
-    context, home = evidence.context, evidence.home
-    shrunk, prior = evidence.confidences[:, places], evidence.prior[places]
-    plain = shrunk * (1 + 1 / np.maximum(evidence.backing, 1e-9))[:, None]
-    counts = (shrunk > _LEAST_CONFIDENCE) & (plain * (1 - prior) > _ODDS_RATIO * prior * (1 - plain))
-    counts[context.filled] = False
-    counts[(context.clues & 1) > 0] = False
-    clues, columns = counts.nonzero()
-    order = (-shrunk[clues, columns] * context.weights[clues]).argsort(kind="stable")
-    kinds: list[dict[int, ReasonKind]] = [{} for _ in places]
-    for column, place in enumerate(places):
-        if mention := evidence.mention(evidence.candidates[place]):
-            inherited = mention.phrase.inherited
-            kinds[column][mention.place] = ReasonKind.NAMED_BY_ANCESTOR if inherited else ReasonKind.NAMED
-    exact = counts[context.exact].tolist()
-    clues = clues[order]
-    for column, owner, inherited in zip(
-        columns[order].tolist(),
-        context.owners[clues].tolist(),
-        context.inherited[clues].tolist(),
-        strict=True,
-    ):
-        kind = ReasonKind.SEEN_WITH_RELATIVES if inherited else ReasonKind.SEEN_WITH_WORDS
-        kinds[column].setdefault(owner, ReasonKind.SEEN_WITH if exact[owner][column] else kind)
-
-    own = dict(zip(home.all_values.tolist(), home.all_records.tolist(), strict=True)) if home.known else {}
-    labels = list(map(evidence.choices.reader.label, context.values))
+def explained(evidence: Evidence, chosen: list[tuple[int, float]]) -> list[Recommendation]:
+    """From the candidates' places and chances."""
+    context, home, backing, reader = (
+        evidence.context,
+        evidence.home,
+        evidence.near.backing,
+        evidence.choices.reader,
+    )
+    clues = list(context.clues.values())
+    telling = [at for at, code in enumerate(context.clues) if backing[at] and clues[at].kind and not code & 1]
     found = []
-    for place, chance, counting in zip(places, chances, kinds, strict=True):
-        candidate = evidence.candidates[place]
-        reasons = [Reason(context.values[at].field, labels[at], kind) for at, kind in counting.items()]
-        found.append(
-            described(
-                evidence.choices, candidate, chance, reasons[:_MOST_REASONS], own.get(candidate.number, 0)
+    for place, chance in chosen:
+        candidate, kinds = evidence.candidates[place], {}
+        if mention := evidence.mention(candidate):
+            kinds[mention[0].source] = (
+                ReasonKind.NAMED_BY_ANCESTOR if mention[0].inherited else ReasonKind.NAMED
             )
-        )
+        prior, confidences = candidate.evidence[0], evidence.confidences[:, place].tolist()
+        least = _ODDS_RATIO * prior / (1 + (_ODDS_RATIO - 1) * prior) + 1e-6
+        counting = [
+            (at >= context.exact, -int(1e5 * confidences[at] * context.weights[at] + 0.1), at)
+            for at in telling
+            if confidences[at] > _LEAST_CONFIDENCE and confidences[at] * (1 + 1 / backing[at]) > least
+        ]
+        for _, _, at in sorted(counting):
+            source, kind = clues[at].source, clues[at].kind or ReasonKind.SEEN_WITH
+            if source not in kinds or (at < context.exact and kinds[source] is ReasonKind.NAMED_BY_ANCESTOR):
+                kinds[source] = kind
+        reasons = [_reason(value.field, reader.label(value), kind) for value, kind in kinds.items()]
+        in_study = home.records.get(candidate.number, 0) if home.known else 0
+        found.append(described(evidence.choices, candidate, chance, reasons[:_MOST_REASONS], in_study))
     return found
 
 
 def described(
-    choices: Choices, candidate: Candidate, chance: float, reasons: list[Reason], in_study: int = 0
+    choices: Choices,
+    candidate: Candidate,
+    chance: float,
+    reasons: Sequence[tuple[Reason, str]] = (),
+    in_study: int = 0,
 ) -> Recommendation:
-    index, number = choices.index, candidate.number
-    text, records, studies = candidate.text, 0, 0
-    if number >= 0:
-        text, records = commonest(index.spellings[number]), int(index.values["records"][number])
-        studies = int(index.values["studies"][number] - index.values["loose"][number])
+    value, term, records, studies = choices.shown(candidate.number, candidate.text, candidate.term)
     if records:
-        parts = [
-            f"In {counted(records, 'record')}"
-            + (f" of {counted(studies, 'study', 'studies')}" if studies else "")
-        ]
+        why = f"In {counted(records, 'record')}" + (
+            f" of {counted(studies, 'study', 'studies')}" if studies else ""
+        )
     else:
-        parts = ["Allowed, and not used yet" if choices.field.binding else "Not used yet"]
+        why = "Allowed, and not used yet" if term or candidate.number >= 0 else "Not used yet"
     if in_study:
-        parts[0] += f", {in_study:,} of them in this study"
-    parts += [_WORDING[each.kind].format(field=each.field, value=quoted(each.value)) for each in reasons]
-    value, term = shown(choices.terms, choices.field, text, candidate.term)
+        why += f", {in_study:,} of them in this study"
+    kept, clauses = zip(*reasons, strict=True) if reasons else ((), ())
     return Recommendation(
-        value, term, chance, records, "; ".join(parts) + ".", studies, in_study, tuple(reasons)
+        value, term, chance, records, "; ".join((why, *clauses)) + ".", studies, in_study, kept
     )
+
+
+@lru_cache(100)
+def _reason(field: str, value: str, kind: ReasonKind) -> tuple[Reason, str]:
+    return Reason(field, value, kind), _WORDING[kind].format(field=field, value=quoted(value))

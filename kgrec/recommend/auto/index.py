@@ -10,22 +10,23 @@ from functools import cached_property
 
 import numpy as np
 
-from kgrec.recommend.arrays import pair
+from kgrec.recommend.arrays import distinct, pair
 from kgrec.recommend.auto.cells import NO_STUDY, Cells, Counts, lots
 from kgrec.recommend.auto.clues import Reader, name, term_of
-from kgrec.recommend.auto.tally import Tally
+from kgrec.recommend.auto.postings import Postings
 from kgrec.records.table import Value
 
-# Every record is counted. Clues are read from this many of a group's, and from about this many cells in all.
-_DESCRIBED_IN_GROUP, _DESCRIBED_CELLS = 100, 600_000
+# Every record is counted. A load reads clues from this many of a group's, and from about this many cells in all.
+_DESCRIBED_IN_GROUP, _DESCRIBED_CELLS = 40, 400_000
 # Of a field such as a title, whose values hardly ever repeat, a sample tells as much as all.
 _FREE_TEXT_KEPT = 4_000
+_POWER = 0.75
 _GROUP_COLUMNS = {
-    **dict.fromkeys(("study", "value", "lot", "records", "described", "clues", "echoes"), np.int32),
-    "share": np.float32,
+    **dict.fromkeys(("study", "value", "lot", "records", "described", "clues"), np.int32),
+    **dict.fromkeys(("weight", "length"), np.float32),
 }
 _VALUE_COLUMNS = {
-    **dict.fromkeys(("lot", "records", "studies", "loose", "words"), np.int32),
+    **dict.fromkeys(("lot", "records", "studies", "loose"), np.int32),
     "mass": np.float64,
     **dict.fromkeys(("listed", "linked"), np.bool_),
 }
@@ -35,19 +36,18 @@ def _columns(types: Mapping[str, type]) -> dict[str, np.ndarray]:
     return {name: np.zeros(0, kind) for name, kind in types.items()}
 
 
-def _make_room(columns: dict[str, np.ndarray], size: int) -> None:
-    for title, column in columns.items():
-        if len(column) < size:
-            columns[title] = np.concatenate([column, np.zeros(size + size // 16 - len(column), column.dtype)])
+def _grown(column: np.ndarray, size: int) -> np.ndarray:
+    room = size + size // 16 - len(column)
+    return np.concatenate([column, np.zeros(room, column.dtype)]) if len(column) < size else column
 
 
 @dataclass(eq=False)
 class FieldIndex:
     """`values` and `groups` are columns, with room to grow. Rows and studies are numbered as in the table.
 
-    A group's `share` is of its study's records, and a value's `mass` is the sum of its groups' shares. Its
-    `loose` records have no study. An echo
-    is a clue that is also a word of the group's value; or that a field is filled, where it has all those words.
+    A group's `weight` is its share of its study's records to the power 0.75, and its `length` is how many clues
+    its `described` records have on average. A value's `mass` is the sum of its groups' shares, and its `loose`
+    records have no study.
     """
 
     name: str
@@ -56,16 +56,16 @@ class FieldIndex:
     keys: list[str] = field(default_factory=list)
     terms: list[str | None] = field(default_factory=list)
     spellings: list[dict[str, int]] = field(default_factory=list)
+    aliases: list[tuple[int, str]] = field(default_factory=list)  # Each term's spellings, as they came.
     values: dict[str, np.ndarray] = field(default_factory=lambda: _columns(_VALUE_COLUMNS))
     groups: dict[str, np.ndarray] = field(default_factory=lambda: _columns(_GROUP_COLUMNS))
     group_count: int = 0
     studies: int = 0
     loose_records: int = 0
-    group_numbers: Tally = field(default_factory=Tally)  # (study, value): the group's number + 1
-    described: Tally = field(default_factory=Tally)  # (group, row): its clues were read
-    postings: Tally = field(default_factory=Tally)  # (clue, 2 × group + echo): records
-    names: Tally = field(default_factory=Tally)  # (word, whole name or acronym, value)
-    usage: Tally = field(default_factory=Tally)  # (word or shape, 0): groups whose value has it
+    described: np.ndarray = field(default_factory=lambda: np.zeros(0, np.bool_))  # By row.
+    postings: Postings = field(default_factory=Postings)
+    having: dict[int, list[int]] = field(default_factory=dict)  # By word: the values that have it.
+    usage: dict[int, int] = field(default_factory=dict)  # By word or shape: the groups whose value has it.
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -74,146 +74,144 @@ class FieldIndex:
     def column(self, name: str) -> np.ndarray:
         return self.values[name][: len(self.pools)]
 
-    def groups_of(self, studies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The studies' groups that have records, and for each the place of its study."""
-        found, _ = self.group_numbers.under(studies)
-        live = self.groups["records"][found.counts - 1] > 0
-        return found.counts[live] - 1, found.which[live]
+    def groups_of(self, study: int) -> np.ndarray:
+        """Those that have lost their records included."""
+        return np.asarray((self.groups["study"][: self.group_count] == study).nonzero()[0])
 
     def list_options(self, reader: Reader, options: Sequence[Value]) -> None:
         numbers = self._number_values(reader, options)
         self.values["listed"][numbers] = True
         for number, option in zip(numbers.tolist(), options, strict=True):
-            self.spellings[number].setdefault(
-                option.text, 1 << 40
-            )  # No record's spelling outweighs the list's.
+            if not self.spellings[number]:
+                self._spell(option, 1 << 40)  # No record's spelling outweighs the list's.
 
     def fill(self, cells: Cells, rows: np.ndarray) -> None:
         """Add the first rows, of which there may be too many to read them all."""
         _, numbers = cells.of_field(rows, self.name)
         self.free_text = (
-            len(rows) > _FREE_TEXT_KEPT and Counts(len(numbers), len(np.unique(numbers))).is_free_text
+            len(rows) > _FREE_TEXT_KEPT and Counts(len(numbers), len(distinct(numbers))).is_free_text
         )
         if self.free_text:
             rows = rows[cells.record_lots(rows).argsort()[:_FREE_TEXT_KEPT]]
-        self.change(cells, rows, 1, sample=not self.free_text)
+        self.add(cells, rows, sample=True)
 
-    def change(self, cells: Cells, rows: np.ndarray, sign: int, sample: bool = False) -> bool:
-        """Add rows, or with a sign of -1 take them back. Says whether any of them has the field."""
-        rows, numbers = cells.of_field(rows, self.name)
+    def add(self, cells: Cells, rows: np.ndarray, sample: bool = False) -> None:
+        """With `sample`, only some of the rows are read for clues."""
+        sample = sample and not self.free_text
+        self.described = _grown(self.described, len(cells.table.ids))
+        self.described[rows] = not sample
+        self.change(cells, rows, 1, sample)
+
+    def change(self, cells: Cells, rows: np.ndarray, sign: int, sample: bool = False) -> None:
+        """With a sign of -1, take back rows that were added; with 1, put them back."""
+        rows, numbers = cells.of_field(rows[self.described[rows]] if self.free_text else rows, self.name)
         if not len(rows):
-            return False
-        distinct, places = np.unique(numbers, return_inverse=True)
-        stored = [cells.table.values[number] for number in distinct.tolist()]
+            return
+        used = distinct(numbers)
+        places, stored = used.searchsorted(numbers), [cells.table.values[number] for number in used.tolist()]
         values = self._number_values(cells.reader, stored)[places]
         once = np.unique(pair(rows, values), return_index=True)[1]
-        groups = self._number_groups(cells, rows[once], values[once])
-        read = self._sample(cells, rows[once], groups) if sample else np.arange(len(once))
-        records = pair(groups[read], rows[once[read]])
-        if sign < 0:
-            known = self.described.get(records) > 0
-            read, records = read[known], records[known]
-            if self.free_text:
-                once, groups, read = once[read], groups[read], np.arange(len(read))
-        for number, count in enumerate(np.bincount(places[once]).tolist()):
-            self._spell(stored[number], sign * count)
-        self._count(groups, sign)
-        self.described.add(records, sign)
-        self._describe(cells, rows[once[read]], numbers[once[read]], groups[read], sign)
-        return True
+        for value, count in zip(stored, np.bincount(places[once], minlength=len(used)).tolist(), strict=True):
+            self._spell(value, sign * count)
+        rows, numbers, studies = rows[once], numbers[once], cells.studies(rows[once])
+        groups, siblings = self._number_groups(cells, studies, values[once])
+        self._count(groups, siblings, sign)
+        if sample:
+            self.described[self._sample(cells, rows, groups)] = True
+        read = self.described[rows].nonzero()[0]
+        read = read[groups[read].argsort()]
+        self._describe(cells, rows[read], numbers[read], groups[read], sign)
 
     def _spell(self, value: Value, count: int) -> None:
-        spellings, text = self.spellings[self.numbers[value.pool or ""]], value.text.strip()
+        number, text = self.numbers[value.pool or ""], value.text.strip()
+        spellings = self.spellings[number]
+        if self.terms[number] and text not in spellings:
+            self.aliases.append((number, text))
         spellings[text] = spellings.get(text, 0) + count
         if spellings[text] <= 0:
             del spellings[text]
 
     def _number_values(self, reader: Reader, values: Sequence[Value]) -> np.ndarray:
-        before, entries, sizes = len(self.pools), [], []
+        before = len(self.pools)
         for value in values:
             if value.pool is not None and value.pool not in self.numbers:
                 number = self.numbers[value.pool] = len(self.pools)
-                read = reader.name(value)
                 self.pools.append(value.pool)
-                self.keys.append(read.key)
+                self.keys.append(reader.key(value))
                 self.terms.append(term_of(value))
                 self.spellings.append({})
-                entries += [clue << 32 | number for clue in {*read.words, read.whole, *read.acronyms}]
-                sizes.append(len(read.words))
-        if sizes:
-            _make_room(self.values, len(self.pools))
-            self.values["words"][before : len(self.pools)] = sizes
-            self.values["lot"][before : len(self.pools)] = lots(self.pools[before:])
-            self.values["linked"][before : len(self.pools)] = [
-                term is not None for term in self.terms[before:]
-            ]
-            self.names.add(np.array(entries), 1)
+                for word in name(self.keys[-1]).words:
+                    self.having.setdefault(word, []).append(number)
+        if (size := len(self.pools)) > before:
+            self.values = {title: _grown(column, size) for title, column in self.values.items()}
+            self.values["lot"][before:size] = lots(self.pools[before:])
+            self.values["linked"][before:size] = [term is not None for term in self.terms[before:]]
         return np.array([self.numbers[value.pool or ""] for value in values], np.int64)
 
-    def _number_groups(self, cells: Cells, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """New groups are numbered by lot, so that the first postings of a clue are a fair sample."""
-        keys, places = np.unique(pair(cells.studies(rows), values), return_inverse=True)
-        numbers = self.group_numbers.get(keys).astype(np.int64) - 1
-        if len(new := (numbers < 0).nonzero()[0]):
-            studies, values = np.divmod(keys[new], 1 << 32)
-            drawn = cells.study_lots(studies) ^ self.values["lot"][values]
-            numbers[new[drawn.argsort()]] = np.arange(self.group_count, self.group_count + len(new))
-            self.group_count += len(new)
-            _make_room(self.groups, self.group_count)
-            for column, found in ("study", studies), ("value", values), ("lot", drawn):
-                self.groups[column][numbers[new]] = found
-            self.group_numbers.add(keys[new], numbers[new] + 1)
-        return np.asarray(numbers[places])
+    def _number_groups(
+        self, cells: Cells, studies: np.ndarray, values: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The group of each study and value, and all groups of those studies.
+
+        New groups are numbered by lot, so that any run of a clue's postings is a fair sample.
+        """
+        first, asked = self.group_count, pair(studies, values)
+        siblings = np.isin(self.groups["study"][:first], distinct(studies)).nonzero()[0]
+        known, wanted = pair(self.groups["study"][siblings], self.groups["value"][siblings]), distinct(asked)
+        if len(new := np.setdiff1d(wanted, known, assume_unique=True)):
+            drawn = cells.study_lots(new >> 32) ^ self.values["lot"][new & 0xFFFFFFFF]
+            new, self.group_count = new[drawn.argsort()], first + len(new)
+            self.groups = {title: _grown(column, self.group_count) for title, column in self.groups.items()}
+            for column, found in ("study", new >> 32), ("value", new & 0xFFFFFFFF), ("lot", np.sort(drawn)):
+                self.groups[column][first : self.group_count] = found
+            siblings, known = np.append(siblings, np.arange(first, self.group_count)), np.append(known, new)
+        order = known.argsort()
+        return siblings[order][known[order].searchsorted(asked)], siblings[order]
 
     def _sample(self, cells: Cells, rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
-        """The places of one record of every group, then of a second one, and so on within the budget."""
+        """One record of every group, then a second one, and so on within the budget."""
         order = pair(groups, cells.record_lots(rows)).argsort()
         ranks = np.arange(len(order)) - groups[order].searchsorted(groups[order])
-        order = order[ranks.argsort(kind="stable")[: np.count_nonzero(ranks < _DESCRIBED_IN_GROUP)]]
-        return order[: cells.sizes(rows[order]).cumsum().searchsorted(_DESCRIBED_CELLS) + 1]
+        chosen = rows[order[ranks.argsort(kind="stable")[: np.count_nonzero(ranks < _DESCRIBED_IN_GROUP)]]]
+        return np.asarray(chosen[: cells.sizes(chosen).cumsum().searchsorted(_DESCRIBED_CELLS) + 1])
 
-    def _count(self, groups: np.ndarray, sign: int) -> None:
-        columns = self.groups
-        touched, times = np.unique(groups, return_counts=True)
-        studies, values = np.unique(columns["study"][touched]), columns["value"][touched]
-        self._weigh(studies, -1)
-        was_live = columns["records"][touched] > 0
-        columns["records"][touched] += sign * times
-        self._weigh(studies, 1)
-        np.add.at(self.values["records"], values, sign * times)
-        loose = times * (columns["study"][touched] >= NO_STUDY)
-        np.add.at(self.values["loose"], values, sign * loose)
-        self.loose_records += sign * int(loose.sum())
-        if len(turned := values[was_live != (columns["records"][touched] > 0)]):
-            distinct, counts = np.unique(turned, return_counts=True)
-            self.values["studies"][distinct] += sign * counts
-            names = [name(self.keys[value]) for value in distinct.tolist()]
-            clues = np.array([clue for each in names for clue in (*each.words, each.shape)])
-            self.usage.add(pair(clues, 0), (sign * counts).repeat(self.values["words"][distinct] + 1))
-
-    def _weigh(self, studies: np.ndarray, sign: int) -> None:
-        groups, places = self.groups_of(studies)
-        records = self.groups["records"][groups]
-        sizes = np.bincount(places, records)
-        self.groups["share"][groups] = shares = records / sizes[places]
-        np.add.at(self.values["mass"], self.groups["value"][groups], sign * shares)
-        self.studies += sign * int(np.count_nonzero(sizes))
+    def _count(self, groups: np.ndarray, siblings: np.ndarray, sign: int) -> None:
+        """The studies of the `siblings` are taken back whole, and added again as they now are."""
+        studies, values, before = (self.groups[column][siblings] for column in ("study", "value", "records"))
+        np.add.at(self.groups["records"], groups, np.int32(sign))
+        after, places = self.groups["records"][siblings], np.append(0, studies[1:] != studies[:-1]).cumsum()
+        for records, direction in (before, -1), (after, 1):
+            sizes = np.bincount(places, records)
+            shares = records / np.maximum(sizes, 1)[places]
+            np.add.at(self.values["mass"], values, direction * shares)
+            self.studies += direction * int(np.count_nonzero(sizes))
+        self.groups["weight"][siblings] = shares**_POWER
+        loose, turned = (after - before) * (studies >= NO_STUDY), values[(after > 0) != (before > 0)]
+        np.add.at(self.values["records"], values, after - before)
+        np.add.at(self.values["loose"], values, loose)
+        self.loose_records += int(loose.sum())
+        for value, count in zip(
+            *(each.tolist() for each in np.unique(turned, return_counts=True)), strict=True
+        ):
+            self.values["studies"][value] += sign * count
+            read = name(self.keys[value])
+            for clue in (*read.words, read.shape):
+                self.usage[clue] = self.usage.get(clue, 0) + sign * count
 
     def _describe(
         self, cells: Cells, rows: np.ndarray, targets: np.ndarray, groups: np.ndarray, sign: int
     ) -> None:
-        np.add.at(self.groups["described"], groups, sign)
+        """`groups` are in order, and `targets` are the numbers of the rows' values in this field."""
+        columns, touched = self.groups, distinct(groups)
         owners, numbers = cells.context(rows)
         others = numbers != targets[owners]
-        owners, (clues, sizes) = owners[others], cells.clues(numbers[others])
-        if not len(owners):
-            return
-        values, firsts = self.groups["value"][groups[owners]], sizes.cumsum() - sizes
-        echoes = self.names.get(pair(clues, values.repeat(sizes))) > 0
-        echoes[firsts] = np.add.reduceat(echoes, firsts, dtype=np.int32) >= self.values["words"][values]
-        marks = np.sort(pair(clues, 2 * owners.repeat(sizes) + echoes))
-        marks = marks[np.append(True, marks[1:] != marks[:-1])]  # A clue counts once in a record.
-        clues, echoed, owning = marks >> 32, marks & 1, groups[(marks & 0xFFFFFFFF) >> 1]
-        self.postings.add(pair(clues, 2 * owning + echoed), sign)
-        np.add.at(self.groups["clues"], owning, np.int32(sign))
-        np.add.at(self.groups["echoes"], owning[echoed > 0], np.int32(sign))
+        clues, ends = (
+            cells.clues(numbers[others]),
+            groups[owners[others]].searchsorted(touched, "right").tolist(),
+        )
+        values = columns["value"][touched].tolist()
+        for group, value, start, end in zip(touched.tolist(), values, [0, *ends], ends, strict=False):
+            self.postings.change(group, frozenset(name(self.keys[value]).words), clues[start:end], sign)
+        np.add.at(columns["described"], groups, np.int32(sign))
+        np.add.at(columns["clues"], groups[owners[others]], sign * np.fromiter(map(len, clues), np.int32))
+        columns["length"][touched] = columns["clues"][touched] / np.maximum(columns["described"][touched], 1)

@@ -1,8 +1,5 @@
 """AUTO for one template: an index for each field and fitted weights, kept in step with a table."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from kgrec.model.recommendations import FieldReview, Recommendation
@@ -11,37 +8,15 @@ from kgrec.recommend.auto.cells import Cells
 from kgrec.recommend.auto.choices import Choices
 from kgrec.recommend.auto.clues import Reader
 from kgrec.recommend.auto.evidence import Evidence, Question
-from kgrec.recommend.auto.index import FieldIndex
+from kgrec.recommend.auto.learning import Learned
 from kgrec.recommend.auto.review import review
 from kgrec.recommend.auto.suggest import suggestions
-from kgrec.recommend.auto.weights import Weights, defaults, practised_fields
 from kgrec.recommend.form import Form
-from kgrec.recommend.subtable import subtable
 from kgrec.records.table import Table
 from kgrec.terms.index import TermIndex
 
 _REFIT_AFTER_CHANGES, _REFIT_AFTER_SHARE = 30, 0.5
 _QUICK_CHANGES = 50
-
-
-@dataclass
-class Learned:
-    """What a table's first `rows` rows teach, as it is cached. Other fields are indexed when first asked for."""
-
-    rows: int
-    indexes: dict[str, FieldIndex]
-    weights: Weights
-
-    @classmethod
-    def of(cls, table: Table, terms: TermIndex, rows: int) -> Self:
-        """Works on a copy, so that the table stays free for others."""
-        with table.lock:
-            cells = Cells(subtable(table, np.arange(rows)), Reader(terms))
-        fields = practised_fields(cells)
-        indexes = {
-            field.name: Choices.of(field, cells, cells.rows_with(field.name)).index for field in fields
-        }
-        return cls(rows, indexes, defaults().fitted(cells, fields))
 
 
 class Model:
@@ -61,9 +36,16 @@ class Model:
         evidence = Evidence(self.choices(field), self._question(field, form, typed))
         return suggestions(evidence, self.weights.chances(evidence.sheet), limit)
 
-    def review(self, field: Field, form: Form, limit: int) -> FieldReview:
-        question = Question(form.without(field), study=self._study(form))
-        return review(self.choices(field), self.weights, question, form.within(field), limit)
+    def review(self, field: Field, form: Form, limit: int, record: str | None = None) -> FieldReview:
+        """The stored `record` is left out meanwhile, so that it can't vouch for itself."""
+        choices, question = self.choices(field), Question(form.without(field), study=self._study(form))
+        row = None if record is None else self.table.rows.get(record)
+        left_out = [] if row is None else [row]
+        self._change(choices, left_out, -1)
+        try:
+            return review(choices, self.weights, question, form.within(field), limit)
+        finally:
+            self._change(choices, left_out, 1)
 
     def choices(self, field: Field) -> Choices:
         """With every change to the table so far."""
@@ -77,11 +59,12 @@ class Model:
         self._cursors[name] = len(table.ids), len(table.removed)
         return self._choices[name]
 
-    def is_ready(self, field: str) -> bool:
+    def is_ready(self, field: str, typing: bool) -> bool:
         """Whether a question about the field will be answered at once."""
         return (
             field in self._choices
             and self._changes_since(self._cursors[field]) < _QUICK_CHANGES
+            and (not typing or self._choices[field].is_ready_for_typing)
             and not self._is_due()
         )
 
@@ -93,8 +76,8 @@ class Model:
             if not self._is_due():
                 return
             self._fitted_at = len(self.table.ids), len(self.table.removed)
-            cells = Cells(subtable(self.table, np.flatnonzero(self.table.live())), self._cells.reader)
-        self.weights = defaults().fitted(cells, practised_fields(cells))
+            rows = np.flatnonzero(self.table.live())
+        self.weights = Learned.of(self.table, self.terms, rows).weights
 
     def _question(self, field: Field, form: Form, typed: str | None) -> Question:
         return Question(form.context(field), typed, self._study(form), form.taken(field))
@@ -113,12 +96,21 @@ class Model:
 
     def _catch_up(self, choices: Choices, rows: int, removals: int) -> None:
         removed = set(self.table.removed[removals:])
-        gone = [row for row in removed if row < rows]
+        self._change(choices, [row for row in removed if row < rows], -1)
         come = [row for row in range(rows, len(self.table.ids)) if row not in removed]
-        changed = [
-            choices.index.change(self._cells, np.array(each), sign)
-            for each, sign in ((gone, -1), (come, 1))
-            if each
-        ]
-        if any(changed):
+        if come := self._having(choices.field, come):
+            choices.index.add(self._cells, np.array(come))
             choices.refresh()
+
+    def _change(self, choices: Choices, rows: list[int], sign: int) -> None:
+        if rows := self._having(choices.field, rows):
+            choices.index.change(self._cells, np.array(rows), sign)
+            choices.refresh()
+
+    def _having(self, field: Field, rows: list[int]) -> list[int]:
+        values = self.table.values
+        return [
+            row
+            for row in rows
+            if any(values[n].field == field.name and values[n].pool for n in self.table.row(row))
+        ]

@@ -42,31 +42,36 @@ class Batch(NamedTuple):
 def chances(logits: np.ndarray) -> np.ndarray:
     """A softmax in which "none of these" has the logit 0."""
     odds = _odds(logits)
-    return np.asarray(odds / (1 + odds.sum()))
+    return np.asarray(odds / (1 + np.add.reduce(odds)))
 
 
 def _odds(logits: np.ndarray) -> np.ndarray:
-    return np.asarray(np.exp(logits.clip(-60, 60), dtype=np.float64))
+    return np.asarray(np.exp(np.minimum(logits, 60), dtype=np.float64))
 
 
 @dataclass(frozen=True)
 class Network:
-    """One hidden layer. Evidence is clipped to the range that it was trained on, so it never extrapolates."""
+    """One hidden layer over log(1 + scale · evidence).
 
-    low: np.ndarray
-    high: np.ndarray
+    Evidence is capped at the most that it was in training, so the network never extrapolates.
+    """
+
+    most: np.ndarray
+    scale: np.ndarray
+    unit: np.ndarray
     inner: np.ndarray
-    bias: np.ndarray
     outer: np.ndarray
 
+    def inputs(self, evidence: np.ndarray) -> np.ndarray:
+        return np.asarray(np.log(np.minimum(evidence, self.most) * self.scale + 1) * self.unit)
+
     def layer(self, evidence: np.ndarray) -> np.ndarray:
-        """What `outer` weighs: the hidden units, the evidence itself, and a constant."""
-        evidence = np.minimum(np.maximum(evidence, self.low), self.high)
-        hidden = np.maximum(evidence @ self.inner + self.bias, 0)
-        return np.concatenate([hidden, evidence, np.ones((len(evidence), 1), np.float32)], axis=1)
+        """What `outer` weighs: the hidden units, and the inputs themselves."""
+        inputs = self.inputs(evidence)
+        return np.concatenate([np.maximum(inputs.dot(self.inner), 0), inputs], axis=1)
 
     def logits(self, evidence: np.ndarray) -> np.ndarray:
-        return np.asarray(self.layer(evidence) @ self.outer)
+        return np.asarray(self.layer(evidence).dot(self.outer))
 
     def adapted(self, lessons: Sequence[Lesson], stiffness: float) -> Self:
         """With the outer weights that best explain the lessons, under a normal prior around these.

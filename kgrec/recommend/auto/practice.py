@@ -1,6 +1,6 @@
 """Questions with known answers, made by hiding some of a table's records from a field's index."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from kgrec.model.records import Field
 from kgrec.recommend.auto.cells import NO_STUDY, Cells
 from kgrec.recommend.auto.choices import Choices
 from kgrec.recommend.auto.evidence import Evidence, Question, Sheet
+from kgrec.recommend.auto.index import FieldIndex
 from kgrec.records.table import Table, Value
 
 _HIDDEN_STUDIES, _FEW_STUDIES = 0.25, 4
@@ -32,15 +33,18 @@ class _Hidden(NamedTuple):
     tells_study: bool
 
 
-def exercises(
-    cells: Cells, field: Field, count: int, random: Random, eligible: Callable[[int], bool] = lambda row: True
-) -> Iterator[Exercise]:
-    """Up to `count` questions from one split of the records. `eligible` says which rows may be asked about."""
-    table, rows = cells.table, cells.rows_with(field.name)
-    hidden, asked = _split(cells, rows, count, random, eligible)
-    if not asked:
-        return
+def practise(cells: Cells, field: Field, count: int, random: Random) -> tuple[list[Exercise], FieldIndex]:
+    """Up to `count` questions from one split of the records, and the field's index once they are all in it."""
+    rows = cells.rows_with(field.name)
+    hidden, asked = _split(cells, rows, count, random)
     choices = Choices.of(field, cells, np.setdiff1d(rows, hidden, assume_unique=True))
+    exercises = list(_exercises(cells, choices, asked, random))
+    choices.index.add(cells, np.array(hidden, np.int64), sample=True)
+    return exercises, choices.index
+
+
+def _exercises(cells: Cells, choices: Choices, asked: list[_Hidden], random: Random) -> Iterator[Exercise]:
+    table, field = cells.table, choices.field
     forms = [
         _form(table, row, field.name, tells and random.random() < _UNFINISHED, random) for row, tells in asked
     ]
@@ -57,9 +61,7 @@ def exercises(
         )
 
 
-def _split(
-    cells: Cells, rows: np.ndarray, count: int, random: Random, eligible: Callable[[int], bool]
-) -> tuple[list[int], list[_Hidden]]:
+def _split(cells: Cells, rows: np.ndarray, count: int, random: Random) -> tuple[list[int], list[_Hidden]]:
     """The rows to hide, and those of them to ask about."""
     rows = rows[cells.record_lots(rows).argsort()]
     studies = cells.studies(rows)
@@ -72,20 +74,19 @@ def _split(
     hidden: set[int] = set()
     touched: set[int] = set()
     asked: list[_Hidden] = []
-    for study in distinct[random.sample(range(size), min(size, 4 * most))].tolist():
+    for study in distinct[random.sample(range(size), most)].tolist():
         members = rows[order[slice(*ordered.searchsorted([study, study + 1]))]].tolist()
-        if len(asked) < most and eligible(members[0]):
-            touched.add(study)
-            if random.random() < 0.5:  # A study's first records are often more alike than any few of them.
-                members.sort(key=cells.table.ids.__getitem__)
-            started = random.random() < _STARTED / (_NEW + _STARTED)
-            later = members[min(random.randint(1, 5), len(members) - 1) * started :]
-            hidden.update(later)
-            asked.append(_Hidden(random.choice(later), True))
+        touched.add(study)
+        if random.random() < 0.5:  # A study's first records are often more alike than any few of them.
+            members.sort(key=cells.table.ids.__getitem__)
+        started = random.random() < _STARTED / (_NEW + _STARTED)
+        later = members[min(random.randint(1, 5), len(members) - 1) * started :]
+        hidden.update(later)
+        asked.append(_Hidden(random.choice(later), True))
     wanted = min(count, len(rows) // 4) if size < _FEW_STUDIES else round(len(asked) / (_NEW + _STARTED))
     for place in random.sample(range(len(rows)), min(len(rows), 8 * wanted)):
         row, study = int(rows[place]), int(studies[place])
-        if len(asked) < wanted and study not in touched and study < NO_STUDY and eligible(row):
+        if len(asked) < wanted and study not in touched and study < NO_STUDY:
             hidden.add(row)
             asked.append(_Hidden(row, random.random() > _ANONYMOUS))
     return sorted(hidden), asked

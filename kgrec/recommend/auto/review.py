@@ -41,9 +41,9 @@ def review(
             name, False, surprise, (specific,)[:limit] if specific else (), more_specific=specific
         )
 
-    doubted = described(choices, evidence.candidates[place], 0, [])
+    doubted = described(choices, evidence.candidates[place], 0)
     others = [each for each in ranked(evidence, chances) if each[0] not in places][: max(limit, 1)]
-    better = explained(evidence, [at for at, _ in others], [chance for _, chance in others])
+    better = explained(evidence, others)
     reason = _reason(evidence, doubted, better)
     return FieldReview(name, True, surprise, tuple(better[:limit]), doubted.value, reason, specific)
 
@@ -64,13 +64,13 @@ def _more_specific(evidence: Evidence, chances: np.ndarray, places: list[int]) -
         mention = evidence.mention(candidate := evidence.candidates[place])
         named = bool(
             mention
-            and not (mention.phrase.inherited or mention.phrase.cuts)
-            and mention.kind <= NameKind.FORMER
-            and len(mention.phrase.text) >= _SHORTEST_NAME
+            and not (mention[0].inherited or mention[0].cuts)
+            and mention[1] <= NameKind.FORMER
+            and len(mention[0].text) >= _SHORTEST_NAME
         )
         supported = candidate.term and place not in places and (named or chance >= _LIKELY)
         if supported and any(_below(evidence, place, given) for given in places):
-            (found,) = explained(evidence, [place], [chance])
+            (found,) = explained(evidence, [(place, chance)])
             if found.term and (found.reasons or found.study_support):
                 return found
     return None

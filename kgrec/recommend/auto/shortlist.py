@@ -1,35 +1,33 @@
-"""The few dozen candidates that are worth weighing, and how the form names them."""
+"""The two or three dozen candidates that are worth weighing, and how the form names them."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
-import numpy as np
-
-from kgrec.recommend.auto.choices import Candidate, Choices
-from kgrec.recommend.auto.clues import Phrase
+from kgrec.recommend.arrays import highest
+from kgrec.recommend.auto.candidates import Candidate
+from kgrec.recommend.auto.choices import Choices
+from kgrec.recommend.auto.clues import Phrase, whole
 from kgrec.recommend.auto.context import Context
-from kgrec.recommend.auto.neighbours import Home, Neighbours
-from kgrec.recommend.typed import SYNONYM, TYPO, WHOLE, fit
+from kgrec.recommend.auto.home import Home
+from kgrec.recommend.auto.neighbours import Neighbours
+from kgrec.recommend.typed import SYNONYM, TYPO, fit
 from kgrec.terms.search import Hit
 from kgrec.terms.source import NameKind
-from kgrec.text.placeholders import filled_key
 
-_VOTED, _WORDED, _TYPED, _SEARCHED, _COPIED, _PARENTS = 20, 12, 8, 6, 16, 3
-_MOST_NAMES = 300
+# How many candidates of each kind. These and the next were set on the development studies.
+_VOTED, _WORDED, _SEARCHED, _COPIED, _PARENTS, _CHILDREN = 10, 3, 5, 6, 2, 4
+_COMMON_WORD = 20  # A word that more values have picks none of them out.
+# Phrases are copied only if new values are common, and from a field that has held about this many studies' values.
+_LEAST_NOVELTY, _ECHOES_TO_COPY = 0.04, 1.5
+# How often a word that no record has is copied; and what a broken hyphen or an underscore leaves of a phrase's chance.
+_UNTRIED, _BROKEN = 0.15, 0.2
 _NEAR_MISS = 0.44  # The most that a term search scores with a typo.
-_ECHOES_TO_COPY = 5  # A phrase is offered only from a field that has held the answer in this many groups.
-
-
-class Mention(NamedTuple):
-    """A phrase of the context's value at `place`. `kind` says which of a term's names it is."""
-
-    phrase: Phrase
-    place: int
-    kind: NameKind = NameKind.LABEL
 
 
 class Shortlist:
-    """Each of its dicts is by pool. `fit` is with what was typed, and `from_below` is the vote of a term's kinds."""
+    """Each of its dicts is by pool. `fit` is with what was typed, and `from_below` is the vote of a term's kinds.
+
+    `mentions` has the terms that a phrase names, and by which kind of name.
+    """
 
     def __init__(
         self,
@@ -41,20 +39,17 @@ class Shortlist:
         taken: Collection[str],
     ) -> None:
         self.candidates: dict[str, Candidate] = {}
-        self.mentions: dict[str, Mention] = {}
+        self.mentions: dict[str, tuple[Phrase, NameKind]] = {}
         self.fit: dict[str, float] = {}
         self.from_below: dict[str, float] = {}
         self._choices, self._typed = choices, typed
         self.fits = choices.fits(typed) if typed else choices.offered
-        self.wholes = {
-            phrase.name.whole: Mention(phrase, place) for phrase, place in reversed(context.phrases)
-        }
 
-        self._add_values(context, near, home)
+        leading = self._add_values(context, near, home, len(taken))
         if choices.has_terms:
-            self._add_terms(context, near)
-        if choices.takes_any_text:
-            self._add_phrases(context, near, home)
+            self._add_terms(context, near, leading)
+        if choices.takes_any_text and choices.novelty >= _LEAST_NOVELTY:
+            self._add_phrases(context, near)
         self.excluded = list(taken)
         if typed and max(self.fit.values(), default=0) > TYPO:
             self.excluded += [pool for pool, level in self.fit.items() if level <= TYPO]
@@ -67,60 +62,58 @@ class Shortlist:
         fitting = max(self.fit.values(), default=0) > TYPO
         return [hit for hit in hits if hit.score > _NEAR_MISS or not fitting]
 
-    def _add(self, candidate: Candidate, *other_names: str) -> None:
-        level = 1.0
-        if self._typed:
-            level = float(self.fits[candidate.number]) if candidate.number >= 0 else 0
-            level = level or fit(self._typed, candidate.name.key)
-            level = level or SYNONYM * any(fit(self._typed, each) for each in other_names)
-        if level:
-            self.candidates[candidate.pool], self.fit[candidate.pool] = candidate, level
+    def _add(self, candidate: Candidate, other_name: str = "") -> None:
+        if typed := self._typed:
+            level = self.fits.item(candidate.number) if candidate.number >= 0 else 0
+            level = level or fit(typed, candidate.name.key) or SYNONYM * bool(fit(typed, other_name))
+            if not level:
+                return
+            self.fit[candidate.pool] = level
+        self.candidates[candidate.pool] = candidate
 
-    def _add_values(self, context: Context, near: Neighbours, home: Home) -> None:
-        choices, index = self._choices, self._choices.index
-        fitting = self.fits > 0
-        numbers = (
-            choices.strongest(near.votes * np.sqrt(index.column("studies")), fitting, _VOTED)
-            + home.values.tolist()
-        )
-        numbers += (
-            choices.strongest(choices.standing + 100 + 4 * self.fits, fitting, _TYPED)
-            if self._typed
-            else choices.popular
-        )
-        if self._typed:
-            numbers += choices.strongest(self.fits, self.fits == WHOLE, _TYPED)
+    def _add_values(self, context: Context, near: Neighbours, home: Home, spare: int) -> list[int]:
+        """Those with most votes, which it returns; those that the form has words of; and those of its study."""
+        choices, fits, index = self._choices, self.fits, self._choices.index
+        promise = (near.votes + 0.02) * choices.trust
+        leading = highest(promise * fits if self._typed else promise, _VOTED + spare)
+        found: dict[int, float] = {}
+        for clue, weight in zip(context.clues, context.weights, strict=True):
+            if len(having := index.having.get(clue, ())) <= _COMMON_WORD:
+                for number in having:
+                    found[number] = found.get(number, 0) + weight
+        worded = [
+            (weight / (index.keys[number].count(" ") + 1.5), promise.item(number), number)
+            for number, weight in found.items()
+            if fits.item(number) and number not in leading
+        ]
+        best = [number for _, _, number in sorted(worded)[-_WORDED:]]
+        wholes = choices.wholes
+        named = [wholes[each] for each in (*context.phrases, whole("".join(self._typed))) if each in wholes]
+        for number in dict.fromkeys(
+            (*leading, *best, *home.evidence, *(each for some in named for each in some))
+        ):
+            if level := fits.item(number):
+                candidate = choices.of_value(number)
+                self.candidates[candidate.pool], self.fit[candidate.pool] = candidate, level
+        return leading
 
-        asked = np.concatenate([context.clues, np.fromiter({*self.wholes, *context.acronyms}, np.int64)])
-        weights = np.full(len(asked), 4.0)
-        weights[: len(context.clues)] = context.weights
-        found, _ = index.names.under(asked, _MOST_NAMES)
-        worded = np.bincount(found.seconds, weights[found.which], len(fitting)) / (
-            index.column("words") + 0.5
-        )
-        numbers += choices.strongest(worded * (1 + near.votes), fitting, _WORDED)
-        for number in dict.fromkeys(numbers):
-            if fitting[number]:
-                self._add(choices.of_value(number))
-
-    def _add_terms(self, context: Context, near: Neighbours) -> None:
-        choices = self._choices
-        for phrase, place in context.phrases:
-            for number, kind in choices.named(phrase.name.key):
-                self._add(candidate := choices.of_term(number), phrase.name.key)
-                self.mentions.setdefault(candidate.pool, Mention(phrase, place, kind))
+    def _add_terms(self, context: Context, near: Neighbours, leading: list[int]) -> None:
+        choices, mask = self._choices, self._choices.allowed.mask
+        for phrase in context.phrases.values():
+            for number, kind in choices.named(phrase.key):
+                self._add(candidate := choices.of_term(number), phrase.key)
+                known = self.mentions.get(candidate.pool)
+                if not known or (phrase.inherited, kind) < (known[0].inherited, known[1]):
+                    self.mentions[candidate.pool] = phrase, kind
 
         votes: dict[int, float] = {}
-        for value in choices.strongest(near.votes, choices.offered, 8):
+        for value in leading[:_CHILDREN]:
             if term := choices.index.terms[value]:
                 for number in choices.reader.ancestors(term)[:4]:
-                    votes[number] = votes.get(number, 0) + float(near.votes[value])
-        above = sorted(
-            (number for number in votes if choices.allowed.mask[number]),
-            key=lambda each: (-round(votes[each], 6), each),
-        )
-        self.from_below = {choices.terms.iris[number]: votes[number] for number in above}
-        for number in above[:_PARENTS]:
+                    votes[number] = votes.get(number, 0) + near.votes.item(value) / near.all_votes
+        above = sorted((-round(vote, 6), number) for number, vote in votes.items() if mask[number])
+        self.from_below = {choices.terms.iris[number]: -vote for vote, number in above}
+        for _, number in above[:_PARENTS]:
             self._add(choices.of_term(number))
 
         for hit in self.search(_SEARCHED) if self._typed else ():
@@ -131,26 +124,33 @@ class Shortlist:
                     self.fit.get(candidate.pool, 0), hit.score if hit.score > _NEAR_MISS else TYPO
                 )
 
-    def _add_phrases(self, context: Context, near: Neighbours, home: Home) -> None:
-        """Words of the form that no record has as a value, such as a cell line in a title."""
-        choices, sources = self._choices, near.echo_groups[context.filled].tolist()
-        phrases = [
-            (phrase, place)
-            for phrase, place in context.phrases
-            if sources[place] >= _ECHOES_TO_COPY and not phrase.inherited and len(phrase.name.key) > 1
-        ]
-        phrases.sort(key=lambda each: (each[0].cuts, len(each[0].name.words) * (not each[0].opens)))
+    def _add_phrases(self, context: Context, near: Neighbours) -> None:
+        """Words of the form that no record has as a value, such as a product's code in a title.
+
+        A phrase is as promising as its field, and its least copied word, have been.
+        """
+        choices, typed, echoes = self._choices, self._typed, near.echoes
+        sources = {
+            name: echoed / (echoed + silent + 4)
+            for name, (echoed, silent) in zip(
+                context.filled, map(echoes.__getitem__, context.filled.values()), strict=True
+            )
+            if echoed >= _ECHOES_TO_COPY
+        }
+        rates = {
+            clue: (echoed + _UNTRIED) / (echoed + silent + 1) for clue, (echoed, silent) in echoes.items()
+        }
+        phrases = []
+        for phrase in context.phrases.values() if sources else ():
+            if phrase.source.field in sources and phrase.stems and not phrase.inherited:
+                least = min([rates.get(stem, _UNTRIED) for stem in phrase.stems])
+                shape = _BROKEN ** (phrase.cuts + ("_" in phrase.text)) * (1 + phrase.opens)
+                phrases.append(
+                    (-round(sources[phrase.source.field] * least * shape, 7), phrase.key, phrase.text)
+                )
         room = len(self.candidates) + _COPIED
-        for phrase, place in phrases:
+        for _, pool, text in sorted(phrases):
             if len(self.candidates) >= room:
                 break
-            pool = phrase.name.key
-            if pool not in self.candidates and not choices.offers(pool) and _is_value(phrase):
-                if choices.has_terms and choices.named(pool):
-                    continue
-                self._add(Candidate(pool, phrase.name, -1, None, phrase.text))
-                self.mentions[pool] = Mention(phrase, place)
-
-
-def _is_value(phrase: Phrase) -> bool:
-    return filled_key(phrase.text) == phrase.name.key
+            if not (choices.offers(pool) or (typed and not fit(typed, pool)) or choices.named(pool)):
+                self._add(Candidate.of(choices.index, pool, pool, None, text))

@@ -1,0 +1,213 @@
+from random import Random
+
+import numpy as np
+import pytest
+
+from kgrec import Binding, Constraints, Field, FieldValue, Option, Template
+from kgrec.evaluate.metrics import calibration_error
+from kgrec.model.recommendations import Reason, ReasonKind
+
+BODY = """
+    ontology: body
+
+    [Term]
+    id: BODY:1
+    name: lung
+
+    [Term]
+    id: BODY:2
+    name: liver
+"""
+ILLS = """
+    ontology: ill
+
+    [Term]
+    id: ILL:1
+    name: pneumopathy
+
+    [Term]
+    id: ILL:2
+    name: Abel syndrome
+    is_a: ILL:1
+
+    [Term]
+    id: ILL:3
+    name: Zorn fever
+    is_a: ILL:1
+
+    [Term]
+    id: ILL:4
+    name: jaundice
+"""
+
+
+def values(found):
+    return [each.value for each in found]
+
+
+def test_it_answers_a_context_that_no_record_has(graph, table_one, form):
+    assert values(graph.recommend("t", "tissue", form(disease="never seen")))[0] == "liver"
+    assert values(graph.recommend("t", "tissue", form(disease="breast cancer")))[0] == "Breast"
+    assert values(graph.recommend("t", "tissue", form(disease="liver cirrhosis")))[:2] == ["liver", "blood"]
+
+
+def test_free_text_counts(samples, form):
+    best = samples.recommend("samples", "tissue", form(title="Kidney biopsy 3"))[0]
+    assert (best.value, best.reasons[0]) == ("kidney", Reason("title", "Kidney biopsy 3", ReasonKind.NAMED))
+
+
+def test_a_new_value_is_copied_from_a_field_that_tends_to_name_it(graph, load, form):
+    codes = [
+        f"{a}{b}{c}{n}"
+        for n, (a, b, c) in enumerate(zip("BCDFGHJKLMNP" * 3, "QRSTVW" * 6, "XYZ" * 12, strict=True))
+    ]
+    load(
+        ["study", "title", "engine"],
+        [(code, f"{code} bench test {n}", code) for code in codes for n in (1, 2)],
+    )
+    best = graph.recommend("t", "engine", form(title="ZKT900 bench test 1"))[0]
+    assert (best.value, best.support, best.explanation) == ("ZKT900", 0, "Not used yet; named in title.")
+
+
+def test_the_earlier_records_of_the_study_come_first(demo, form):
+    for _ in range(3):
+        demo.records.save("samples", form(treatment="mud bath", sex="male"), study="mine")
+    best = demo.recommend("samples", "treatment", study="mine")[0]
+    assert (best.value, best.study_support) == ("mud bath", 3)
+    assert best.explanation == "In 3 records of 1 study, 3 of them in this study."
+    assert demo.recommend("samples", "treatment", study="another")[0].value != "mud bath"
+
+
+def test_within_a_study_the_context_tells_its_values_apart(demo, form):
+    for title, treatment in [("arm left", "mud bath"), ("arm right", "sauna")] * 2:
+        demo.records.save("samples", form(title=title, treatment=treatment), study="mine")
+    for title, treatment in ("arm left", "mud bath"), ("arm right", "sauna"):
+        assert demo.recommend("samples", "treatment", form(title=title), study="mine")[0].value == treatment
+
+
+def test_one_large_study_does_not_outvote_many_small_ones(graph, load):
+    load(["study", "kind"], [("large", "rare")] * 200 + [(f"small {n}", "usual") for n in range(8)])
+    assert values(graph.recommend("t", "kind")) == ["usual", "rare"]
+
+
+def test_a_subtype_that_no_record_has_inherits_the_evidence_of_its_relatives(graph, load, write, form):
+    graph.load_ontology(write("body.obo", BODY))
+    graph.load_ontology(write("ill.obo", ILLS))
+    rows = [(n, "Abel syndrome", "lung") for n in range(4)] + [(n, "jaundice", "liver") for n in range(4, 11)]
+    load(["study", "disease", "tissue"], rows)
+    assert graph.recommend("t", "tissue", form(disease="Zorn fever"))[0].value == "liver"
+
+    graph.templates.bind(
+        "t", {"disease": Binding(ontologies=("ill",)), "tissue": Binding(ontologies=("body",))}
+    )
+    best = graph.recommend("t", "tissue", form(disease="Zorn fever"))[0]
+    assert (best.term.id, best.reasons) == (
+        "BODY:1",
+        (Reason("disease", "Zorn fever", ReasonKind.SEEN_WITH_RELATIVES),),
+    )
+
+
+def test_a_bound_field_offers_an_unused_term_that_the_form_names(samples, form):
+    best = samples.recommend("samples", "tissue", form(title="Section of a liver lobule"), limit=2)
+    (unused,) = [each for each in best if each.value == "liver lobule"]
+    assert (unused.support, unused.explanation) == (0, "Allowed, and not used yet; named in title.")
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "value"),
+    [
+        ("tissue", "liv", "liver"),
+        ("tissue", "livr", "liver"),
+        ("tissue", "marrow", "bone marrow"),
+        ("disease", "hepatoma", "hepatocellular carcinoma"),
+        ("disease", "carcinoma hepat", "hepatocellular carcinoma"),
+        ("disease", "hepatocelular carc", "hepatocellular carcinoma"),
+        ("disease", "Ménière", "Meniere's disease"),
+        ("treatment", "tamoxfen", "tamoxifen"),
+    ],
+)
+def test_typing_finds_any_word_synonym_or_typo(samples, field, typed, value):
+    assert samples.recommend("samples", field, typed=typed)[0].value == value
+
+
+def test_a_spelling_that_was_just_saved_for_a_term_finds_it(demo):
+    assert demo.recommend("samples", "tissue", typed="qx") == []
+    demo.records.save("samples", [FieldValue("tissue", "QX7", "UBERON:0002107")])
+    assert values(demo.recommend("samples", "tissue", typed="qx")) == ["liver"]
+
+
+def test_a_new_template_is_useful_from_its_first_keystroke(demo, form):
+    bound = (Field("organ", Binding(ontologies=("uberon",))), Field("ill", Binding(ontologies=("doid",))))
+    demo.templates.save(Template("new", (*bound, Field("note"))))
+    assert all(each.term.id.startswith("UBERON:") for each in demo.recommend("new", "organ"))
+    assert "kidney" in values(demo.recommend("new", "organ", typed="k"))
+    assert demo.recommend("new", "organ", typed="kidny")[0].value == "kidney"
+    assert demo.recommend("new", "organ", form(ill="hepatocellular carcinoma"))[0].value == "liver"
+    assert demo.recommend("new", "ill", form(note="a child with asthma"))[0].value == "asthma"
+    assert not any(
+        each.value == "kidney" for each in demo.recommend("new", "ill", form(note="kidney"), "kidney")
+    )
+
+
+def test_a_list_of_values_is_offered_whole_and_alone(graph, load, form):
+    load(["country", "note"], [("Mars", "x")] * 3 + [("de", "x")])
+    graph.templates.bind("t", {"country": Binding(options=(Option("DE"), Option("NA"), Option("?")))})
+    found = values(graph.recommend("t", "country", form(note="Mars"), limit=10))
+    assert (found[0], sorted(found)) == ("DE", ["?", "DE", "NA"])
+    assert graph.recommend("t", "country", typed="Mar") == []
+
+
+def test_nothing_is_copied_into_a_field_with_constraints(graph, form):
+    graph.templates.save(
+        Template("t", (Field("title"), Field("dose", constraints=Constraints(datatype="decimal"))))
+    )
+    for n in range(10, 40):
+        graph.records.save("t", form(title=f"{n} units", dose=str(n)), study=str(n))
+    assert all(
+        each.support for each in graph.recommend("t", "dose", form(title="unmeasured units"), limit=50)
+    )
+
+
+def test_a_suggestion_says_which_context_counted(samples, form):
+    best = samples.recommend("samples", "cell_type", form(tissue="liver", age="999"))[0]
+    assert best.reasons == (Reason("tissue", "liver", ReasonKind.SEEN_WITH),)
+    assert (
+        best.explanation == f'In {best.support} records of {best.studies} studies; seen with tissue "liver".'
+    )
+
+
+def test_scores_are_probabilities_on_data_unlike_that_of_the_defaults(graph, load, form):
+    """Shipments: a port mostly decides the cargo, and now and then the cargo is a new one."""
+    random, usual = (
+        Random(1),
+        dict(zip("ABCDEF", ["coal", "grain", "timber", "cars", "oil", "fruit"], strict=True)),
+    )
+
+    def shipment():
+        port, draw = random.choice("ABCDEF"), random.random()
+        other = random.choice(list(usual.values())) if draw < 0.9 else f"lot {random.randrange(10**6)}"
+        sure = 0.8 if port < "D" else 0.3
+        return f"port {port * 3}", random.choice(["spring", "autumn"]), usual[port] if draw < sure else other
+
+    load(["port", "season", "cargo"], [shipment() for _ in range(800)])
+    outcomes = []
+    for port, season, cargo in (shipment() for _ in range(600)):
+        found = graph.recommend("t", "cargo", form(port=port, season=season), limit=20)
+        assert sum(each.score for each in found) <= 1
+        outcomes.append((found[0].score, found[0].value == cargo, 1))
+    assert np.mean(outcomes, axis=0)[1] > 0.55
+    assert calibration_error(*np.array(outcomes).T) < 0.1
+
+
+def test_field_names_play_no_part(graph, tmp_path, form):
+    random = Random(0)
+    rows = [(f"s{n // 4}", random.choice("abc") * 3, random.choice(["x ray", "y ray"])) for n in range(60)]
+    scores = []
+    for template, (first, second) in ("one", ("disease", "tissue")), ("two", ("alloy", "probe")):
+        graph.templates.save(Template(template, (Field(first), Field(second))))
+        for at, (study, a, b) in enumerate(rows[:25]):
+            graph.records.save(template, form(**{first: a, second: b}), id=str(at), study=study)
+        scores.append(
+            [(each.value, each.score) for each in graph.recommend(template, second, form(**{first: "aaa"}))]
+        )
+    assert scores[0] == scores[1]
