@@ -6,8 +6,6 @@ import time
 import warnings
 from pathlib import Path
 
-ROOT = "HP:0000118"
-
 
 def fasthpocr(folder):
     from FastHPOCR.HPOAnnotator import HPOAnnotator
@@ -31,18 +29,24 @@ def fasthpocr(folder):
 
 
 def gilda(folder):
-    import pronto
     from gilda import Grounder, Term
     from gilda.ner import annotate
     from gilda.process import normalize
 
-    phenotypes = pronto.Ontology(str(folder / "hp.obo"))[ROOT].subclasses()
-    names = [(t, name) for t in phenotypes for name in (t.name, *(each.description for each in t.synonyms))]
+    names = json.loads((folder / "names.json").read_text())
     start = time.perf_counter()
     grounder = Grounder(
         [
-            Term(normalize(n), n, "HP", t.id, t.name, "name" if n == t.name else "synonym", "hp")
-            for t, n in names
+            Term(
+                normalize(name),
+                name,
+                id.partition(":")[0],
+                id,
+                label,
+                "name" if name == label else "synonym",
+                "obo",
+            )
+            for id, label, name in names
         ]
     )
     grounder.adeft_disambiguators, grounder.gilda_disambiguators = {}, {}  # Its models would be downloaded.
@@ -73,7 +77,7 @@ def main(tool, folder):
     find, indexing = {"FastHPOCR": fasthpocr, "Gilda": gilda, "OAK": oak}[tool](folder)
     find("fever")
     speeds, mentions = [], None
-    for texts in json.loads((folder / f"texts-{tool}.json").read_text()):
+    for texts in json.loads((folder / "texts.json").read_text()):
         start = time.perf_counter()
         found = [find(text) for text in texts]
         speeds.append(sum(map(len, texts)) / (time.perf_counter() - start))

@@ -26,7 +26,7 @@ _OFFSETS = "Offsets count characters from 0, and the end is exclusive."
 
 
 class _Annotation(msgspec.Struct):
-    id: str
+    id: str | None
     spans: list[tuple[int, int]]
     set: str | None = None
     text: str | None = None
@@ -132,6 +132,8 @@ def _text(given: _Document, expand: Callable[[str], str], annotated: bool) -> Te
 
 
 def _label(text: str, given: _Annotation, expand: Callable[[str], str]) -> Label:
+    if not given.id:
+        raise InvalidInput(f"the annotation at {given.spans[:5]} has no `id`. Give it a term, or delete it.")
     spans = []
     for start, end in sorted(given.spans) or [(0, 0)]:
         written = text[start:end]

@@ -4,7 +4,7 @@ The long form is found as Schwartz and Hearst (2003) describe.
 """
 
 import re
-from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from kgrec.text.tokens import FUNCTION_WORDS
@@ -14,6 +14,7 @@ _SHORT = re.compile(r"\((\w{2,10})(?:\)|[;,] )")
 _ITEM = r"(\w{2,6}), (\w[\w -]{3,60}+)"
 _LATER_ITEM, _FIRST_ITEM = re.compile(rf"; {_ITEM}(?=[;.])"), re.compile(rf"[:.] {_ITEM}$")
 _SENTENCE_END = re.compile(r".*(?:[.;:()\[\]]\s|\n\s*\n)", re.DOTALL)
+_INITIAL = re.compile(r"\w\b")  # In a text read backwards.
 _LONGEST = 150
 
 
@@ -51,21 +52,15 @@ def definitions(text: str) -> list[Definition]:
     return [each for each in found if each.short not in FUNCTION_WORDS]
 
 
-@cache
-def _last_words(count: int) -> re.Pattern[str]:
-    """Matches a text read backwards, and captures the words' initials."""
-    return re.compile(r"\W*+\w*(\w)(?!\w)" * count)
-
-
 def _long_form(short: str, before: str) -> int:
     """The length of the shortest ending of `before` that has the letters in order, the first starting a word."""
     lower = before.lower()
     if len(lower) != len(before):
         return 0
     words = lower.split()[-min(len(short) + 5, 2 * len(short)) :]
-    initials = _last_words(len(short)).match(lower[::-1])
-    if initials and "".join(reversed(initials.groups())) == short.lower():
-        return initials.end()
+    initials = list(islice(_INITIAL.finditer(lower[::-1]), len(short)))
+    if "".join(each[0] for each in reversed(initials)) == short.lower():
+        return initials[-1].end()
     if short.islower() and len(short) > 3:
         return 0  # A word in brackets, more likely.
     at = len(lower)

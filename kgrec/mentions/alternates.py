@@ -5,14 +5,16 @@ from collections.abc import Iterable, Sequence
 
 from kgrec.mentions.codes import Speller
 
-# Tuned on the development documents of CRAFT, GSC+ and ID-68.
+# Tuned on CRAFT, GSC+ and ID-68.
 _FEWEST_TERMS = 3
 _LEAST_SHARE = 0.1
 _FEWEST_IDLE = 10
 
 # Ontologies tend to keep to one of these, so their synonyms don't show that writers use them all.
 _EQUIVALENTS = [
-    "abnormality abnormal anomaly malformation defect deformity",
+    "abnormality abnormal anomaly anomalous malformation defect deformity manifestation involvement",
+    "multiple numerous",
+    "absent absence aplasia agenesis",
     "neoplasm tumor",
     "disease disorder",
 ]

@@ -3,7 +3,7 @@
 from math import exp, sqrt
 
 from kgrec.mentions.lexicon import Lexicon
-from kgrec.mentions.readings import AS_WRITTEN, Readings, Trait
+from kgrec.mentions.readings import AS_WRITTEN, Reading, Readings, Trait
 from kgrec.mentions.senses.service import MAX_SENSES
 from kgrec.model.senses import Disambiguation, Sense
 from kgrec.model.terms import Term
@@ -16,14 +16,29 @@ _NAMING = 2.0  # So a label leads an exact synonym by 0.35 in log-odds, and a re
 _CLEAR_LEAD = exp(0.25)
 
 
-def rivals(lexicon: Lexicon, readings: Readings) -> Readings:
-    """The readings that the context is asked about. No context tells variants that are kin apart."""
+def rivals(lexicon: Lexicon, phrase: str, readings: Readings) -> Readings:
+    """The readings that the context is asked about.
+
+    It may tell a cortex from the cerebral cortex, but no longer phrase's readings that lie one below the other.
+    Of those, the one that fits better stays, or else the broader.
+    """
     best = readings[0]
-    if AS_WRITTEN.issuperset(best.traits):
-        named = (each for each in readings[:MAX_SENSES] if AS_WRITTEN.issuperset(each.traits))
-        return tuple(each for each in named if each.score >= _RIVAL * best.score)
-    level = [each for each in readings[:MAX_SENSES] if each.score >= _LEVEL * best.score]
-    return tuple(a for a in level if not any(lexicon.is_below(a.term, b.term) for b in level)) or (best,)
+    is_name = AS_WRITTEN.issuperset(best.traits)
+    least = best.score * (_RIVAL if is_name else _LEVEL)
+    found = [
+        r
+        for r in readings[:MAX_SENSES]
+        if r.score >= least and (AS_WRITTEN.issuperset(r.traits) or not is_name)
+    ]
+    if is_name and phrase.isalnum():
+        return tuple(found)
+
+    def yields_to(a: Reading, b: Reading) -> bool:
+        if lexicon.is_below(a.term, b.term):
+            return b.score >= _LEVEL * a.score
+        return lexicon.is_below(b.term, a.term) and a.score < _LEVEL * b.score
+
+    return tuple(a for a in found if not any(yields_to(a, b) for b in found)) or (best,)
 
 
 def settled(

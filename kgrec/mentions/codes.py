@@ -1,8 +1,7 @@
 """Phrases as numbers. A phrase's code is the sum of its stems' codes, so word order doesn't change it."""
 
 import re
-from collections.abc import Callable, Iterable
-from hashlib import blake2b
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 import numpy as np
@@ -13,12 +12,8 @@ from kgrec.text.normalise import words
 
 V = TypeVar("V")
 
-PREPOSITIONS = frozenset({"of", "in"})
-COPULAS = frozenset({"is", "are", "was", "were"})
-# A phrase may add or drop these: "anomalies of the ear", "her nails were hypoplastic".
-LINKS = PREPOSITIONS | COPULAS | {"the", "his", "her", "their", "its", "both"}
+# These are no links in names such as WAS, HER2 and the bundle of His.
 MAYBE_LINKS = frozenset({"was", "is", "are", "his", "her", "its"})
-# But not in names such as WAS, HER2 and the bundle of His.
 _NO_LINK = re.compile(r"\b(?:(?:WAS|IS|ARE|HIS|His|HER|Her|ITS)(?![^\W\d])|her(?=-?\d))")
 _REMEMBERED = 200_000
 _LONGEST_KEY = 100
@@ -39,28 +34,30 @@ class Memo(dict[str, V]):
         return value
 
 
-def stem_code(stem: str) -> int:
-    """48 bits, so that no sum overflows."""
-    return int.from_bytes(blake2b(stem.encode(errors="replace"), digest_size=6).digest())
-
-
 class Speller:
-    """Analyses words against those that the ontologies' names use."""
+    """Analyses words against those that the ontologies' names use, some of which may be `analysed` already."""
 
-    def __init__(self, names: NameIndex) -> None:
+    def __init__(self, names: NameIndex, analysed: Mapping[str, tuple[Word, ...]]) -> None:
         known = dict(zip(names.words, np.diff(names.postings.starts).tolist(), strict=True))
-        self.forms: Memo[tuple[Word, ...]] = Memo(lambda word: analyse(word, known))
+        self.forms = Memo(lambda word: analyse(word, known))
+        self.forms.update(analysed)
 
     def words(self, text: str) -> list[Word]:
-        if text.isascii() and text.isalpha() and len(text) > 3:
-            return list(self.forms[text.lower()])
-        if not text.islower() or "her" in text:
-            text = _NO_LINK.sub(r"\g<0>qq", text)  # An ending that makes it another word.
-        return [part for word in words(text) for part in self.forms[word]]
+        forms = self.forms
+        if text.isascii() and (plain := text.replace(" ", "")).isalpha():
+            split = text.lower().split()
+            if plain.islower() or MAYBE_LINKS.isdisjoint(split):
+                return [part for word in split for part in forms[word]]
+        marked = _NO_LINK.sub(r"\g<0>qq", text)  # An ending that makes it another word.
+        return [part for word in words(marked) for part in forms[word]]
 
     def code(self, text: str) -> int:
-        return sum(map(stem_code, stems(self.words(text))))
+        return code_of(self.words(text))
+
+
+def code_of(phrase: Iterable[Word]) -> int:
+    return sum([word.code for word in phrase])
 
 
 def stems(phrase: Iterable[Word]) -> list[str]:
-    return [word.stem for word in phrase if word.written not in LINKS and word.written != "-"]
+    return [word.stem for word in phrase if word.code]

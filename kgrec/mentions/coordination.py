@@ -38,8 +38,8 @@ def conjuncts(
         return
     cuts = [space.start() for space in _SPACE.finditer(text, start, end)]
     if before:
-        for first, item in _items_before(text, before.start(), ends):
-            yield from ((first, end, item + text[cut:end]) for cut in cuts[:2])
+        for first, words in _items_before(text, before.start(), ends):
+            yield from ((first, end, words + text[cut:end]) for cut in cuts[:2])
     if after:
         for item in _ITEM.finditer(text, end, after.end()):
             if item.start(1) in starts or item[1] in FUNCTION_WORDS:

@@ -8,14 +8,16 @@ from typing import Self
 import numpy as np
 
 from kgrec.mentions.alternates import Stems, alternates, idle_heads
-from kgrec.mentions.codes import MAYBE_LINKS, Memo, Speller, stem_code, stems
+from kgrec.mentions.codes import MAYBE_LINKS, Memo, Speller, stems
+from kgrec.mentions.forms import Word, stem_code
 from kgrec.model.terms import IS_A
 from kgrec.terms.index import TermIndex
 from kgrec.terms.prefixes import namespace
 from kgrec.terms.source import NameKind
 
-VERSION = 2
+VERSION = 7
 _LONGEST_VARIED = 5  # Words in a name that is also entered with one of them replaced.
+_MOST_NAMES = 30
 _FINDINGS = """
     abnormality abnormalities disease diseases disorder disorders finding findings phenotype phenotypes symptom symptoms
     syndrome syndromes"""
@@ -28,23 +30,25 @@ _CLIPPING_SHARE = 0.6
 class Dictionary:
     """`codes` is sorted, and `ranks` has each code's name by its rank in the term index's names.
 
-    A short exact name is also entered with a word replaced by an alternate, without an idle head, and by its
-    head alone. `words` has the code of each word in the names. `findings` marks the terms that writers describe
-    rather than name: diseases, phenotypes and the like.
+    A short exact name is also entered with a word replaced by an alternate, without an idle head, by its head
+    alone, and with the name inside it replaced by a synonym. `words` has the parts of each word in the names, and
+    `after_in` those that follow an opening `in`. `findings` marks the terms that writers describe rather than
+    name: diseases, phenotypes and the like.
     """
 
     codes: np.ndarray
     ranks: np.ndarray
     stems: frozenset[str]
-    words: dict[str, int]
+    words: dict[str, tuple[Word, ...]]
     findings: np.ndarray
     after_in: frozenset[str]
 
     @classmethod
     def of(cls, terms: TermIndex) -> Self:
         index = terms.names
-        speller = Speller(index)
-        word_stems = {word: stems(speller.forms[word]) for word in index.words}
+        speller = Speller(index, {})
+        words = {word: speller.forms[word] for word in index.words}
+        word_stems = {word: stems(parts) for word, parts in words.items()}
         names: list[Stems] = [()] * len(index.keys)
         for key, rank in zip(index.keys, index.key_ranks.tolist(), strict=True):
             if MAYBE_LINKS.isdisjoint(split := key.split()):
@@ -69,11 +73,14 @@ class Dictionary:
                 shortened = forms(name[:-1]) if len(name) > 2 and name[-1] in idle else []
                 entries += [(each, rank) for each in forms(name)[1:] + shortened]
         entries += [(code[names[rank][1]], rank) for rank in _clipped(terms, names, short)]
+        findings = _findings(terms)
+        entries += _qualified(
+            [(rank, owners[rank], names[rank]) for rank in short if findings[owners[rank]]], code
+        )
         codes, ranks = np.array(entries, np.int64).reshape(-1, 2).T
         order = codes.argsort(kind="stable")
-        words = {word: sum(map(code.__getitem__, found)) for word, found in word_stems.items()}
         ranks, after_in = ranks[order].astype(np.int32), words_after_in(index.keys)
-        return cls(codes[order], ranks, frozenset(code), words, _findings(terms), after_in)
+        return cls(codes[order], ranks, frozenset(code), words, findings, after_in)
 
 
 def words_after_in(keys: Iterable[str]) -> frozenset[str]:
@@ -98,6 +105,21 @@ def _clipped(terms: TermIndex, names: Sequence[Stems], ranks: Sequence[int]) -> 
             least = _CLIPPING_SHARE * len(head)
             if len(head) >= _FEWEST_USERS and len(first) >= least and len(first & head) >= least:
                 yield rank
+
+
+def _qualified(names: Sequence[tuple[int, int, Stems]], code: Memo[int]) -> Iterator[tuple[int, int]]:
+    """A name that is a word and another term's name, with that term's other names: severe (developmental delay)."""
+    owners = {name: owner for _, owner, name in names}
+    codes: defaultdict[int, set[int]] = defaultdict(set)
+    for _, owner, name in names:
+        codes[owner].add(sum(map(code.__getitem__, name)))
+    for rank, owner, name in names:
+        if (
+            len(name) > 1
+            and (inner := owners.get(name[1:], owner)) != owner
+            and len(codes[inner]) <= _MOST_NAMES
+        ):
+            yield from ((code[name[0]] + each, rank) for each in codes[inner])
 
 
 def _findings(terms: TermIndex) -> np.ndarray:

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from kgrec.mentions.codes import COPULAS, LINKS, PREPOSITIONS
-from kgrec.mentions.forms import Word
+from msgspec.structs import replace
+
+from kgrec.mentions.forms import COPULAS, LINKS, PREPOSITIONS, Word
 from kgrec.mentions.readings import Trait
 from kgrec.text.normalise import key
 from kgrec.text.tokens import FUNCTION_WORDS
@@ -57,6 +58,8 @@ def wording(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     """Compares the words, of which one may stand for another. None if the phrase says something else."""
     if [word.written for word in phrase] == [word.written for word in name]:
         return []
+    if [word.lemma for word in phrase] == [word.lemma for word in name]:
+        return [Trait.INFLECTED]
     phrase, name = _type_first(phrase), _type_first(name)
     said, named = _content(phrase), _content(name)
     if name[0].written == "in" != phrase[0].written:
@@ -71,20 +74,21 @@ def wording(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
         or name[0].written != phrase[0].written in LINKS
     ):
         return None
+    ends_in_adjective = len(said) > 1 and said[-1].noun != said[-1].lemma != named[-1].lemma
+    if ends_in_adjective and not _is_predicate(phrase):
+        return None  # It stops short of its noun: "cells of the embryonic".
     if sorted(map(_stem, said)) != sorted(map(_stem, named)):
         extra = Counter(word.stem for word in said) - Counter(word.stem for word in named)
         missing = Counter(word.stem for word in named) - Counter(word.stem for word in said)
         (new,), (old,) = list(extra)[:1], list(missing)[:1]
-        stand_in = next(word for word in named if word.stem == old)
+        meant = next(word for word in named if word.stem == old)
         if extra.total() > 1:
             return None
-        phrase = [stand_in if word.stem == new else word for word in phrase]
+        phrase = [_standing_in(word, meant) if word.stem == new else word for word in phrase]
         said = _content(phrase)
         traits.append(Trait.REPLACED)
 
     pairs = list(zip(sorted(said, key=_stem), sorted(named, key=_stem), strict=True))
-    if len(said) > 1 and said[-1].noun != said[-1].lemma != named[-1].lemma and not _is_predicate(phrase):
-        return None  # It stops short of its noun: "cells of the embryonic".
     if (
         len(pairs) == 1
         and said[0].lemma != named[0].lemma != named[0].noun
@@ -124,6 +128,11 @@ def _order(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     # An adjective turns into the head: "hypoplastic nails", "nail hypoplasia".
     lemmas = {word.lemma for word in said} & {word.lemma for word in named}
     return None if {head.lemma, name_head.lemma} <= lemmas else [Trait.TURNED]
+
+
+def _standing_in(word: Word, meant: Word) -> Word:
+    """The name's word, but a noun stays one: `nail aplasia` is to `absent nails` as `nail absence` is."""
+    return replace(meant, lemma=meant.noun) if word.lemma == word.noun else meant
 
 
 def _type_first(phrase: Sequence[Word]) -> Sequence[Word]:

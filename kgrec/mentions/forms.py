@@ -5,9 +5,17 @@ A suffix rule applies only if it gives a word that the ontologies use, which kee
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from hashlib import blake2b
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kgrec.text.tokens import base_form, stem
+
+PREPOSITIONS = frozenset({"of", "in"})
+COPULAS = frozenset({"is", "are", "was", "were"})
+# A phrase may add or drop these: "anomalies of the ear", "her nails were hypoplastic".
+LINKS = PREPOSITIONS | COPULAS | {"the", "his", "her", "their", "its", "both"}
 
 
 def _pairs(source: str) -> list[tuple[str, str]]:
@@ -18,7 +26,7 @@ def _pairs(source: str) -> list[tuple[str, str]]:
 _SUFFIXES = _pairs("""
     ically>ic ally>al ively>ive ously>ous arly>ar
     plastic>plasia blastic>blast otic>osis ytic>ysis ytic>yte etic>esis genic>genesis ptic>pse ptic>psy itic>itis
-    atic>a onic>o etic>e etic>es ic>ia ic>y ic>e ic>a ic>us ic>is ic>um ic>on ic>ism ic> iac>ia
+    atic>a onic>o etic>e ic>es atic>as ic>ia ic>y ic>e ic>a ic>us ic>is ic>um ic>on ic>ism ic> iac>ia
     ical>ex ical>ix ical>icus ngeal>nx eal>eum eal>ea eal>us eal>is inal>en oral>ur ial>ium ial>ion ial>y ial>e ial>us
     ial>ea al>um al>us al>a al>on al>e al>is al> ual>
     cular>cle bular>ble ular>ule ar>us ar>a ar>um ary>a ary>e ary> ian>y
@@ -36,14 +44,18 @@ for _rule in _SUFFIXES:
 # Adjectives that English took from Latin or Greek while keeping its own noun, and other irregular ones.
 _IRREGULAR = dict(
     _pairs("""
-    articular>joint aural>ear auricular>ear bony>bone born>birth buccal>cheek cardiac>heart cellular>cell
-    cerebral>cerebrum costal>rib cranial>skull cutaneous>skin dental>tooth die>death died>death digital>digit
-    dying>death facial>face fetal>fetus fused>fusion gastric>stomach grew>growth grow>growth grown>growth
-    hepatic>liver labial>lip lingual>tongue mammary>breast nasal>nose neural>nerve ocular>eye ophthalmic>eye
-    oral>mouth osseous>bone otic>ear palmar>palm palpebral>eyelid plantar>sole pulmonary>lung renal>kidney
-    testicular>testis thoracic>thorax ungual>nail uterine>uterus vascular>vessel venous>vein
+    articular>joint auditory>hearing aural>ear auricular>ear bloody>blood bony>bone born>birth buccal>cheek
+    cardiac>heart cellular>cell cerebral>cerebrum costal>rib cranial>skull cutaneous>skin dental>tooth die>death
+    died>death digital>digit dying>death facial>face fetal>fetus fused>fusion gastric>stomach grew>growth
+    grow>growth grown>growth hepatic>liver labial>lip lingual>tongue mammary>breast nasal>nose neural>nerve
+    ocular>eye ophthalmic>eye oral>mouth osseous>bone otic>ear palmar>palm palpebral>eyelid plantar>sole
+    pulmonary>lung renal>kidney testicular>testis thoracic>thorax ungual>nail uterine>uterus vascular>vessel
+    venous>vein
 """)
 )
+# These need no check, so they hold in the smallest ontology too.
+_SURE_NOUNS = dict(_pairs("plastic>plasia trophic>trophy cephalic>cephaly pathic>pathy bsent>bsence"))
+_SURE_ENDINGS = tuple(_SURE_NOUNS)
 _PLURALS = dict(_pairs("testes>testis corpora>corpus viscera>viscus foramina>foramen"))
 # These look derived, but have drifted from the noun's meaning.
 _DRIFTED = """
@@ -60,13 +72,22 @@ _SHORTEST_NOUN = 4
 _BRITISH = re.compile(r"s(?<=[a-z]{3}is)(?=ed$|ing$|ation)|re(?<=[a-z]{2}[bt]re)(?=s?$)|ue(?<=logue)(?=s?$)")
 
 
-class Word(NamedTuple):
-    """`kidneys` and `renal` have the `noun` kidney; only the first has it as its `lemma` too."""
+class Word(Struct, frozen=True, array_like=True, gc=False):
+    """`kidneys` and `renal` have the `noun` kidney; only the first has it as its `lemma` too.
+
+    `code` is the stem's, or 0 for a link.
+    """
 
     written: str
     lemma: str
     noun: str
     stem: str
+    code: int
+
+
+def stem_code(stem: str) -> int:
+    """48 bits, so that no name's sum overflows."""
+    return int.from_bytes(blake2b(stem.encode(errors="replace"), digest_size=6).digest())
 
 
 def analyse(word: str, known: Mapping[str, int]) -> tuple[Word, ...]:
@@ -86,7 +107,7 @@ def analyse(word: str, known: Mapping[str, int]) -> tuple[Word, ...]:
             noun = whole.noun.removeprefix(prefix)
             if noun in known:
                 lemma = whole.lemma.removeprefix(prefix)
-                return _word(prefix, known), _word(noun, known)._replace(written=rest, lemma=lemma)
+                return _word(prefix, known), replace(_word(noun, known), written=rest, lemma=lemma)
             is_derived = whole.noun != whole.lemma  # Hypotonic goes with hypotonia, not with tonic.
             if not is_derived and (part := _word(rest, known)).lemma in known:
                 return _word(prefix, known), part
@@ -94,16 +115,27 @@ def analyse(word: str, known: Mapping[str, int]) -> tuple[Word, ...]:
 
 
 def _word(word: str, known: Mapping[str, int]) -> Word:
+    if word in LINKS or word == "-":
+        return Word(word, word, word, word, 0)
     if len(word) < _SHORTEST_NOUN or not word.isalpha():
-        return Word(word, word, noun := _IRREGULAR.get(word, word), noun)
+        noun = _IRREGULAR.get(word, word)
+        return Word(word, word, noun, noun, stem_code(noun))
     american = _BRITISH.sub(_american, word)
-    lemma = noun = _PLURALS.get(word) or base_form(american, known)
+    lemma = noun = _PLURALS.get(word) or _singular(base_form(american, known))
     is_plural = american == lemma + "s"  # Then it is a noun already: genetics, mammals.
     for _ in range(0 if is_plural else 3):  # genetically, genetic, gene
         if (next_noun := _noun(noun, known)) is None:
             break
-        noun = next_noun
-    return Word(word, lemma, noun, stem(noun) if len(noun) > _SHORTEST_NOUN else noun)
+        noun = _singular(next_noun)
+    root = stem(noun) if len(noun) > _SHORTEST_NOUN else noun
+    return Word(word, lemma, noun, root, stem_code(root))
+
+
+def _singular(word: str) -> str:
+    """For a word that the ontologies have in the plural or not at all. What only looks plural is cut alike."""
+    if len(word) < _SHORTEST_NOUN or word[-1] != "s" or word[-2] in "sui":
+        return word
+    return word[:-3] + "y" if word.endswith("ies") else word[:-1]
 
 
 def _american(found: re.Match[str]) -> str:
@@ -121,4 +153,10 @@ def _noun(word: str, known: Mapping[str, int]) -> str | None:
         if word.endswith(suffix) and len(word) - len(suffix) > 2
         if (noun := word.removesuffix(suffix) + ending) in known and len(noun) >= _SHORTEST_NOUN
     ]
-    return max(nouns, key=known.__getitem__, default=None)
+    return max(nouns, key=known.__getitem__) if nouns else _sure_noun(word)
+
+
+def _sure_noun(word: str) -> str | None:
+    if not word.endswith(_SURE_ENDINGS) or word in _SURE_NOUNS:
+        return None
+    return next(word.removesuffix(end) + noun for end, noun in _SURE_NOUNS.items() if word.endswith(end))

@@ -20,7 +20,7 @@ from kgrec.mentions.phrases import Phrase
 from kgrec.mentions.readings import Candidates, Reading, Trait, ranked
 from kgrec.mentions.scan import Span
 
-VERSION = 2
+VERSION = 3
 # Tuned on the development documents of CRAFT.
 _STRENGTH = 1.2  # Just enough that one omission doesn't silence a term's label.
 _LEANING = 0.3  # Added to the log-odds, since F1 is best when a little less than an even chance will do.

@@ -21,7 +21,7 @@ _WELL_CLASSIFIED = 3  # Ancestors.
 class Lexicon:
     def __init__(self, terms: TermIndex, dictionary: Dictionary) -> None:
         self.terms, self.dictionary = terms, dictionary
-        self.speller = Speller(terms.names)
+        self.speller = Speller(terms.names, dictionary.words)
         self.lemmas = Memo(lambda text: " ".join(word.lemma for word in self.speller.words(text)))
         self.is_loose = lru_cache(20_000)(self._is_loose)
         self.is_below = lru_cache(20_000)(self._is_below)

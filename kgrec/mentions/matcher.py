@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kgrec.mentions.abbreviations import Definition, definitions
-from kgrec.mentions.codes import stem_code, stems
+from kgrec.mentions.codes import code_of, stems
 from kgrec.mentions.coordination import conjuncts
 from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.phrases import Phrases
@@ -28,16 +28,13 @@ _WORD = re.compile(r"\w+")
 
 
 def scanner_for(lexicon: Lexicon, phrases: Phrases) -> Scanner:
-    words, speller = lexicon.dictionary.words, lexicon.speller
     known = lexicon.dictionary.stems | phrases.stems
 
     def code(token: str) -> int:
-        if found := words.get(token.lower()):
-            return found
         if len(token) > _LONGEST_WORD:
             return -1
-        parts = stems(speller.words(token))
-        return sum(map(stem_code, parts)) if known.issuperset(parts) else -1 - hash(token) % _UNKNOWN_CODES
+        words = lexicon.speller.words(token)
+        return code_of(words) if known.issuperset(stems(words)) else -1 - hash(token) % _UNKNOWN_CODES
 
     return Scanner(code)
 
@@ -100,32 +97,32 @@ class Matcher:
 
     def _last_items(self, tokens: Tokens) -> list[Span]:
         """Where only the first of two is a term: the last two words of `renal and branchial anomalies`."""
-        codes, code_of = tokens.codes, self._scanner.codes
-        (joints,) = ((codes[1:-2] == code_of["and"]) | (codes[1:-2] == code_of["or"])).nonzero()
+        codes, coded = tokens.codes, self._scanner.codes
+        (joints,) = ((codes[1:-2] == coded["and"]) | (codes[1:-2] == coded["or"])).nonzero()
         firsts = joints[self._wanted.among(codes[joints] + codes[joints + 3])]
         return tokens.spans(firsts + 2, firsts + 3) if len(firsts) else []
 
     def _expand(self, text: str, tokens: Tokens, defined: list[Definition], found: Candidates) -> None:
         """Reads each abbreviation as its long form, alone or within a longer name, and as nothing else."""
-        code_of = self._scanner.codes
+        coded = self._scanner.codes
         long_forms = {each.short: text[each.start : each.end] for each in reversed(defined)}
         meanings = {short: self._abbreviated(short, long) for short, long in long_forms.items()}
         long_forms = {
             form: long
             for short, long in long_forms.items()
-            if code_of[short] > 0 or code_of[long] > 0
+            if coded[short] > 0 or coded[long] > 0
             for form in (short + "s", short)
         }
         if not long_forms:
             return
         asides = {each.at for each in defined if each.at > each.start}
         codes, changed = tokens.codes.copy(), []
-        for token, start, end in _written_as(text, tokens, long_forms, code_of):
+        for token, start, end in _written_as(text, tokens, long_forms, coded):
             short = text[start:end]
             found.pop((start, end), None)
             if readings := meanings.get(short, meanings.get(short[:-1])):
                 found[start, end] = readings
-            if (code := code_of[long_forms[short]]) > 0:
+            if (code := coded[long_forms[short]]) > 0:
                 codes[token] = 0 if start in asides else code
                 changed.append(token)
         if not changed:
@@ -154,10 +151,10 @@ class Matcher:
 
 
 def _written_as(
-    text: str, tokens: Tokens, words: dict[str, str], code_of: dict[str, int]
+    text: str, tokens: Tokens, words: dict[str, str], coded: dict[str, int]
 ) -> Iterator[tuple[int, int, int]]:
     """The place and offsets of each token that is one of the words, in the same case."""
-    places = CodeSet(np.array([code_of[word] for word in words], np.int64)).among(tokens.codes)
+    places = CodeSet(np.array([coded[word] for word in words], np.int64)).among(tokens.codes)
     found = zip(places.tolist(), tokens.starts[places].tolist(), tokens.ends[places].tolist(), strict=True)
     return ((place, start, end) for place, start, end in found if text[start:end] in words)
 

@@ -21,7 +21,11 @@ def denied(text: str, spans: Sequence[Span]) -> set[Span]:
     >>> denied("Cough but no rash. Non-diabetic.", [(0, 5), (13, 17), (23, 31)]) == {(13, 17), (23, 31)}
     True
     """
-    found = {span for span in spans if text.endswith(("non-", "Non-"), 0, span[0])}
+    found = {
+        span
+        for span in spans
+        if text.endswith(("non-", "Non-"), 0, span[0]) or text.startswith("-free", span[1])
+    }
     for first, last, inside in _sentences(text, spans):
         sentence = text[first:last]
         if _CUE.search(sentence.lower()):

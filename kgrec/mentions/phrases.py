@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kgrec.mentions.codes import Speller, stem_code, stems
+from kgrec.mentions.codes import Speller, code_of, stems
 from kgrec.mentions.dictionary import words_after_in
 from kgrec.mentions.readings import Trait
 from kgrec.text.normalise import key
@@ -30,9 +30,9 @@ class Phrases:
         self._speller = speller
         self.after_in = words_after_in(key(each.text) for each in phrases if each.text[:2].lower() == "in")
         for phrase in phrases:
-            if found := stems(speller.words(phrase.text)):
-                self.by_code[sum(map(stem_code, found))].append(phrase)
-                self.stems.update(found)
+            if code := code_of(words := speller.words(phrase.text)):
+                self.by_code[code].append(phrase)
+                self.stems.update(stems(words))
 
     def like(self, text: str) -> Sequence[Phrase]:
         """Those with the same stems."""

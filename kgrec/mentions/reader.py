@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from kgrec.mentions.codes import Memo, stem_code, stems
+from kgrec.mentions.codes import Memo, code_of
 from kgrec.mentions.everyday import EVERYDAY
-from kgrec.mentions.fit import clipping, spelling, wording
+from kgrec.mentions.fit import clipping, is_acronym, spelling, wording
 from kgrec.mentions.forms import Word
 from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.phrases import Phrase, Phrases
 from kgrec.mentions.readings import Reading, Readings, Trait, ranked
-from kgrec.model.curation import Predicate
+from kgrec.model.curation import Decision, Predicate
 from kgrec.records.decisions import Decisions
 from kgrec.terms.source import NameKind
+from kgrec.text.normalise import key
 from kgrec.text.tokens import FUNCTION_WORDS
 
 # More often a figure's panel, a variable, a unit or an element than a name.
@@ -23,6 +24,7 @@ _KINDS = {kind: [Trait[kind.name]] for kind in NameKind if kind > NameKind.EXACT
     NameKind.LABEL: [],
     NameKind.EXACT: [Trait.SYNONYM],
 }
+_EXACT = 0.95  # The least score of an exact name, inflected or not.
 _SAME_PHRASE = {Trait.INFLECTED, Trait.ACRONYM}
 
 
@@ -39,11 +41,14 @@ class Reader:
         """What is left of the readings after the decisions on this phrase, singular or plural."""
         found = list(readings)
         for decided in self._phrases.like(phrase):
-            if decided.term is not None or not self._is(phrase, decided):
+            if decided.term is not None or not (
+                key(phrase) == key(decided.text) or self._is(phrase, decided)
+            ):
                 continue
             ruling = self._decisions.ruling(self._terms, decided.text)
-            meant = [each for each in ruling.accepted if each.predicate in (Predicate.EXACT, Predicate.CLOSE)]
-            accepted = [self._terms.require(each.term or "") for each in meant]
+            accepted = [
+                self._terms.require(each.term or "") for each in ruling.accepted if _names(each, phrase)
+            ]
             if curated := [self._plain(term).plus(Trait.CURATED) for term in accepted if self._allowed[term]]:
                 return tuple(curated)
             if ruling.no_term:
@@ -52,7 +57,10 @@ class Reader:
         return ranked(found)
 
     def _read(self, phrase: str) -> Readings:
-        best = {reading.term: reading for reading in reversed(ranked(self._named(phrase)))}
+        best: dict[int, Reading] = {}
+        for reading in self._named(phrase):
+            if reading.term not in best or reading.score > best[reading.term].score:
+                best[reading.term] = reading
         for taught in self._phrases.like(phrase):
             if taught.term is not None and self._allowed[taught.term] and self._is(phrase, taught):
                 known, given = best.get(taught.term), self._plain(taught.term).plus(taught.source)
@@ -70,23 +78,37 @@ class Reader:
         return traits is not None and _SAME_PHRASE.issuperset(traits)
 
     def _named(self, phrase: str) -> Iterator[Reading]:
-        index, said = self._terms.names, self._words(phrase)
-        for rank in self._lexicon.named(sum(map(stem_code, stems(said)))):
-            term = index.owners.item(rank)
-            if not self._allowed[term]:
+        index, said, lower = self._terms.names, self._words(phrase), phrase.lower()
+        names = [
+            (term, index.kinds.item(rank), self._terms.name_texts[index.places.item(rank)])
+            for rank in self._lexicon.named(code_of(said))
+            if self._allowed[term := index.owners.item(rank)]
+        ]
+        verbatim = {term for term, kind, name in names if kind <= NameKind.EXACT and name.lower() == lower}
+        for term, kind, name in names:
+            if term in verbatim and len(said) > 1 and name.lower() != lower:
                 continue
-            kind, name = index.kinds.item(rank), self._terms.name_texts[index.places.item(rank)]
             named, reading = self._words(name), self._plain(term)
             if len(said) == 1 and len(named) == 2:
                 traits, reading = (
                     clipping(phrase, said[0], named),
-                    reading._replace(cue=stem_code(named[0].stem)),
+                    reading._replace(cue=named[0].code),
                 )
             else:
                 traits = _fit(phrase, said, name, named)
+                if traits is None and reading.is_finding and self._qualifies_the_same(phrase, name):
+                    traits = [Trait.REPLACED]
             if traits is not None:
                 traits = _KINDS[kind] + traits
                 yield reading.plus(*traits, *self._doubts(phrase, said, named, term, traits))
+
+    def _qualifies_the_same(self, phrase: str, name: str) -> bool:
+        """`Profound deafness` for `profound hearing impairment`: one word, and then names of one term."""
+        (word, _, rest), (other, _, inner) = phrase.partition(" "), name.partition(" ")
+        if not (rest and inner and word.lower() == other.lower()):
+            return False
+        named = {hit.owner for hit in self._terms.named(inner)}
+        return any(each.term in named and each.score >= _EXACT for each in self.read[rest])
 
     def _doubts(
         self, phrase: str, said: list[Word], named: list[Word], term: int, traits: list[Trait]
@@ -97,12 +119,12 @@ class Reader:
             return [Trait.SHORT]
         if Trait.ACRONYM in traits:
             return []
-        if all(word.written in FUNCTION_WORDS or word.written.isdigit() for word in said):
+        if all(_is_slight(word.written) for word in said):
             return [Trait.SHORT]
         if len(said) > 1:
             is_set = Trait.REPLACED in traits and self._lexicon.is_set_phrase([word.written for word in said])
             return [Trait.EVERYDAY] * is_set
-        is_everyday = said[0].lemma in EVERYDAY or said[0].noun in EVERYDAY
+        is_everyday = not EVERYDAY.isdisjoint((said[0].written, said[0].lemma, said[0].noun))
         if is_label:
             return [Trait.EVERYDAY] * (is_everyday and self._lexicon.is_loose(named[0].written, term))
         if is_everyday:
@@ -112,6 +134,19 @@ class Reader:
 
     def _plain(self, term: int) -> Reading:
         return Reading(term, bool(self._findings[term]))
+
+
+def _names(decision: Decision, phrase: str) -> bool:
+    """Whether an accepted text is a name in prose too. What suits a table's cell may not: `M`, `no`, `all` for ALL."""
+    if decision.predicate not in (Predicate.EXACT, Predicate.CLOSE) or len(phrase) == 1:
+        return False
+    if is_acronym(phrase):
+        return True
+    return not (is_acronym(decision.text) or all(map(_is_slight, key(phrase).split())))
+
+
+def _is_slight(word: str) -> bool:
+    return word in FUNCTION_WORDS or word in ("no", "not", "yes", "all") or word.isdigit()
 
 
 def _fit(phrase: str, said: list[Word], name: str, named: list[Word]) -> list[Trait] | None:

@@ -11,8 +11,11 @@ from kgrec.mentions.codes import Memo
 
 Span = tuple[int, int]
 
+_RAISED = "⁰¹²³⁴-⁹"  # Mostly the numbers of references.
 _TOKEN = re.compile(
-    r"(?:[^\W_]|[\u0300-\u036f\u00ad])++(?:(?<=\d)(?:[.,]\d++|[-−](?![\w-]))*+|['’]s\b)?|[+<>%]"
+    rf"""( (?:[^\W_{_RAISED}]|[\u0300-\u036f\u00ad])++ (?:(?<=\d)(?:[.,]\d++|[-−](?![\w-]))*+)?
+         | [{_RAISED}]++ | [+<>%] ) (?:['’]s\b)?""",
+    re.VERBOSE,
 )
 # Blanked before the text is split at spaces, so that `cells,` and `(cells)` are the piece `cells`.
 _MARKS = (", ", ". ", "(", ")", ";", ":", "\n", "/", "[", "]")
@@ -53,12 +56,12 @@ class Scanner:
 
     def _pack(self, piece: str) -> bytes:
         """For each token: its code, how far its end lies past the one before, and its length."""
-        if piece.isalnum():
+        if piece.isalnum() and piece.isascii():
             return _RECORD(self.codes[piece], len(piece) + 1, len(piece))
         records, last = [], -1
         for token in _TOKEN.finditer(piece):
-            records.append(_RECORD(self.codes[token[0]], token.end() - last, len(token[0])))
-            last = token.end()
+            records.append(_RECORD(self.codes[token[1]], token.end(1) - last, len(token[1])))
+            last = token.end(1)
         return b"".join(records) + (_RECORD(0, len(piece) - last, 0) if last < len(piece) else b"")
 
 

@@ -62,7 +62,7 @@ class Search:
         asked = {}
         for span, readings in found.items():
             if len(readings) > 1:
-                readings = found[span] = rivals(self._lexicon, readings)
+                readings = found[span] = rivals(self._lexicon, text[span[0] : span[1]], readings)
             if len(readings) > 1 or (
                 readings[0].term in self._labelled and Trait.CURATED not in readings[0].traits
             ):
@@ -72,8 +72,8 @@ class Search:
         for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
             best = found[start, end][0]
             if (choice := chosen.get((start, end))) is None:
-                senses = self._only_sense(best.term, best.score)
-                yield Mention(start, end, text[start:end], senses[0].term, senses, best.score)
+                only = self._only_sense(best.term, best.score)
+                yield Mention(start, end, text[start:end], only[0].term, only, best.score)
             elif choice.term or choice.ambiguous:
                 term, senses = settled(self._lexicon, found[start, end], choice)
                 yield Mention(start, end, text[start:end], term, senses, best.score)

@@ -54,6 +54,8 @@ def informative(text: str, found: Candidates, is_no_kind_of: Callable[[int, int]
                 continue
             if last < end and ", " in text[start : last + 2] and Trait.COORDINATED not in best.traits:
                 break  # A name with a comma, met by chance across two items of a list.
+            if text[start - 1] == "-" and last == end:
+                break  # Auricular pits, in pre-auricular pits.
             if text[start:end].isalnum() and (
                 Trait.DERIVED in best.traits or (last == end and is_no_kind_of(outer.term, best.term))
             ):

@@ -1,15 +1,22 @@
 """Readings that hold only where the rest of the text bears them out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kgrec.mentions.everyday import IDIOMS, is_idiom
-from kgrec.mentions.readings import THRESHOLD, Candidates, Reading, Readings, Trait, ranked
+from kgrec.mentions.forms import COPULAS
+from kgrec.mentions.readings import AS_WRITTEN, THRESHOLD, Candidates, Reading, Readings, Trait, ranked
 from kgrec.mentions.scan import Span, Tokens
 from kgrec.text.tokens import FUNCTION_WORDS
 
 _ARTICLE = 5_000  # Characters. A longer text can be expected to spell out its less known acronyms.
-_GOES_ON = re.compile(rf"-\w|\s(?!(?:{'|'.join(sorted(FUNCTION_WORDS))}|but|not|\w+(?:ed|ing|ly))\b)[a-z]")
+_PEOPLE = (
+    "patient|child|infant|baby|boy|girl|m[ae]n|wom[ae]n|male|female|adult|individual|subject|relative|sibling"
+)
+_NO_NOUNS = (
+    rf"{'|'.join(sorted(FUNCTION_WORDS))}|but|not|since|\w+(?:ed|ing|ly)|(?:{_PEOPLE}|mouse|mice)(?:s|ren)?"
+)
+_NOUN = re.compile(rf"-\w|\s(?!(?:{_NO_NOUNS})\b)[a-z]")
 
 
 def in_context(
@@ -34,12 +41,11 @@ def in_context(
         for phrase, readings in meanings.items()
     }
     found = {span: meant[phrase] for span, phrase in zip(spans, phrases, strict=True) if phrase in meant}
-    risky = {phrase for phrase, (best, *_) in meant.items() if phrase in IDIOMS or _may_be_cut_short(best)}
-    for span in (
-        [span for span, phrase in zip(spans, phrases, strict=True) if phrase in risky] if risky else ()
-    ):
-        if _GOES_ON.match(text, span[1]) if _may_be_cut_short(found[span][0]) else is_idiom(text, *span):
-            found[span] = tuple(each.plus(Trait.UNSUPPORTED) for each in found[span])
+    vetoes = {phrase: veto for phrase, readings in meant.items() if (veto := _veto(phrase, readings[0]))}
+    if vetoes:
+        for span, phrase in zip(spans, phrases, strict=True):
+            if phrase in vetoes and vetoes[phrase](text, *span):
+                found[span] = tuple(each.plus(Trait.UNSUPPORTED) for each in meant[phrase])
     return found
 
 
@@ -49,6 +55,17 @@ def _is_obscure(phrase: str, reading: Reading) -> bool:
     return Trait.ACRONYM in traits[1:] and (traits[0] is not Trait.SYNONYM or len(phrase) < 3)
 
 
-def _may_be_cut_short(reading: Reading) -> bool:
-    """`Abnormal cell` is no abnormal cell morphology in `abnormal cell contacts`."""
-    return reading.is_finding and Trait.SHORTENED in reading.traits
+def _veto(phrase: str, reading: Reading) -> Callable[[str, int, int], bool] | None:
+    """How to tell from the words around it that the phrase is part of something else, if it may be."""
+    if phrase in IDIOMS:
+        return is_idiom
+    if reading.is_finding and not AS_WRITTEN.issuperset(reading.traits):
+        is_adjective = phrase.isalnum() or not COPULAS.isdisjoint(phrase.split())
+        if is_adjective or Trait.SHORTENED in reading.traits:
+            return _goes_on
+    return None
+
+
+def _goes_on(text: str, start: int, end: int) -> bool:
+    """`Abnormal cell contacts` are no abnormal cell morphology, and `neoplastic potential` is no neoplasm."""
+    return _NOUN.match(text, end) is not None

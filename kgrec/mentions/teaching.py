@@ -15,12 +15,13 @@ from kgrec.mentions.readings import Trait
 from kgrec.model import progress
 from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.model.mentions import Text
-from kgrec.model.terms import IS_A
+from kgrec.model.terms import IS_A, Relation
 from kgrec.records.decisions import Decisions
 from kgrec.terms.index import TermIndex
 from kgrec.terms.prefixes import namespace
 
 _PENALTY = 10.0  # On the squared weights, so that a few documents change little but their own phrases.
+_LARGE = 1_000  # Terms.
 _WORD_START = re.compile(r"[^\W_]*$")
 _WORD_END = re.compile(r"[^\W_]*")
 
@@ -33,7 +34,7 @@ class _Gold(NamedTuple):
 
 
 def teach(lexicon: Lexicon, collections: Sequence[Sequence[Text]]) -> Lessons:
-    """A collection is taken to mark every mention from the hierarchies that its labels come from."""
+    """A collection is taken to mark every mention from the ontologies that its labels come from."""
     terms = lexicon.terms
     golds = [[list(_gold(terms, text)) for text in texts] for texts in collections]
     branches = [_branches(terms, {each.term for gold in own for each in gold}) for own in golds]
@@ -83,19 +84,19 @@ def _gold(terms: TermIndex, text: Text) -> Iterator[_Gold]:
 
 
 def _branches(terms: TermIndex, labelled: set[int]) -> np.ndarray:
-    """Numbers, from 1, the is_a hierarchies that have labelled terms, each within one namespace."""
-    roots = {
-        (namespace(terms.iris[term]), root)
-        for term in labelled
-        for root in (term, *terms.hierarchy.ancestors(term, IS_A))
-        if not terms.hierarchy.parents(root, IS_A)
-    }
-    branches = np.zeros(len(terms.iris), np.int32)
-    branches[list(labelled)] = len(roots) + 1  # Those in a cycle have no root.
-    for number, (space, root) in enumerate(sorted(roots), 1):
-        below = (root, *terms.hierarchy.descendants([root], IS_A))
-        branches[[term for term in below if terms.iris[term].startswith(space)]] = number
-    return branches
+    """Numbers, from 1, the namespaces that have labelled terms, and within them each large hierarchy apart.
+
+    A large hierarchy without labels gets 0, as does GO's molecular function beside labelled processes.
+    """
+    spaces = sorted({namespace(terms.iris[term]) for term in labelled})
+    numbers = {space: number for number, space in enumerate(spaces, 1)}
+    in_space = np.array([numbers.get(namespace(iri), 0) for iri in terms.iris], np.int32)
+    roots = (np.diff(terms.hierarchy.up[Relation.IS_A].starts) == 0).nonzero()[0].tolist()
+    trees = [tree for root in roots if len(tree := terms.hierarchy.descendants([root], IS_A)) >= _LARGE]
+    branches = in_space.copy()
+    for number, tree in enumerate(sorted(trees, key=lambda tree: not labelled.isdisjoint(tree)), 1):
+        branches[tree] = 0 if labelled.isdisjoint(tree) else in_space[tree] + number * len(spaces)
+    return np.asarray(branches * (in_space > 0))
 
 
 def _phrase(text: str, gold: _Gold) -> Phrase:
