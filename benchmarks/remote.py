@@ -1,20 +1,21 @@
 """Times a writer and a replica on a real Oxigraph server, beside the embedded store. All share this machine."""
 
+import gzip
 import os
 import socket
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import httpx
-from loads import GEO, ontology
-from measure import KGREC, fresh, header, percentile, row, run_command, serving, shown, timed
+from measure import BUILD, DATA, KGREC, fresh, header, percentile, row, run_command, serving, shown, timed
 
 SAVE = """mutation($text: String) { saveRecord(template: "geo", values: [{field: "title", value: $text},
     {field: "sex", value: "male"}]) { revision } }"""
-WRITES = 200
+RECORDS, ROWS, WRITES = BUILD / "remote-records.tsv", 10_000, 200
 
 
 def save(http: httpx.Client, number: int) -> int:
@@ -32,10 +33,11 @@ def spread(seconds: list[float]) -> str:
 
 
 def measure(store: Path | str) -> list[str]:
-    loads = [run_command(*KGREC, "load", *each, "--store", store) for each in (ontology("doid"), GEO[:-4])]
+    options = "--template", "geo", "--id-column", "sample", "--study-column", "study"
+    load = run_command(*KGREC, "load", "records", RECORDS, *options, "--store", store)
     with serving(store) as (url, _), httpx.Client(base_url=url, trust_env=False, timeout=60) as writer:
         writes = [timed(lambda n=n: save(writer, n)) for n in range(WRITES)]
-        cells = [*(shown(load.seconds) for load in loads), spread(writes)]
+        cells = [shown(load.seconds), spread(writes)]
         if isinstance(store, Path):
             return [*cells, "", ""]
         start = time.perf_counter()
@@ -54,8 +56,14 @@ def main() -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         bind = f"127.0.0.1:{free.getsockname()[1]}"
     os.environ["KGREC_STORE_COPY"] = str(fresh("remote-copies"))
+    with gzip.open(DATA / "records/geo_human.tsv.gz") as lines:
+        RECORDS.write_bytes(b"".join(islice(lines, ROWS + 1)))
     header(
-        "Store", "Load DOID", "Load GEO", "Save, median / 95th", "Replica's lag, median / 95th", "New replica"
+        "Store",
+        f"Load {ROWS:,} GEO records",
+        "Save, median / 95th",
+        "Replica's lag, median / 95th",
+        "New replica",
     )
     row("Embedded", *measure(fresh("remote-embedded")))
     command = [Path(sys.executable).with_name("oxigraph"), "serve", "-l", fresh("remote-server"), "-b", bind]

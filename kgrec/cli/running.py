@@ -132,6 +132,8 @@ def _dispatch(store: Path | Remote, request: channel.Request, creates: bool) -> 
         else:
             with graph:
                 if graph.remote:
-                    graph.remote.lease.role, graph.remote.lease.patience = "a command", PATIENCE
+                    from kgrec.store.remote.lease import COMMAND
+
+                    graph.remote.introduce(COMMAND, PATIENCE)
                 return perform(graph, request, terminal)
     return None

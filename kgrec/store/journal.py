@@ -67,7 +67,7 @@ class Journal:
         self._lost = False
         self.iris = self._open(base)
         self.check_base(base)
-        self.revision = self.latest = self._number(KGREC.revision)
+        self.revision = self.latest = self._read_revision()
         self.editions = self._read_editions()
         self.lineage = self._read_lineage()
         self._forgotten = self._number(KGREC.forgotten)
@@ -114,7 +114,7 @@ class Journal:
         """`anew` says that the store's content has been replaced, whatever its log says."""
         with self.lock:
             self._lost |= anew
-            self.latest = self._number(KGREC.revision)
+            self.latest = self._read_revision()
             if self._lost or self.latest != self.revision + 1:  # Otherwise `_forgotten` may lag, at no harm.
                 self._forgotten = self._number(KGREC.forgotten)
             if self._lost or self.revision < self._forgotten:
@@ -169,7 +169,10 @@ class Journal:
                     f"{KGREC.kind} {nt.text(change.kind)} ; {KGREC.item} {nt.text(change.item)} ."
                 ],
             )
-        yield from _setting(KGREC.store, KGREC.revision, self.latest + len(changes))
+        # Oxigraph steps over each value that a property has had until it compacts, so neither part has many.
+        hundreds, rest = divmod(self.latest + len(changes), 100)
+        yield from _setting(KGREC.store, KGREC.revision, hundreds * 100)
+        yield from _setting(KGREC.store, KGREC.plus, rest)
 
     def _forgetting(self) -> Iterator[str]:
         """Deletes the oldest changes, some at a time, and notes for each graph the last that it has lost."""
@@ -194,6 +197,9 @@ class Journal:
                 f"{KGREC.graph} ?graph ; {KGREC.kind} ?kind ; {KGREC.item} ?item }} }}"
             )
         ]
+
+    def _read_revision(self) -> int:
+        return self._number(KGREC.revision) + self._number(KGREC.plus)
 
     def _read_editions(self) -> dict[str, str]:
         editions = self._changes(f"?change {KGREC.kind} {nt.text(Kind.EDITION)} .")

@@ -11,9 +11,10 @@ from kgrec.demo import load_demo
 from kgrec.model.annotations import Workflow
 from kgrec.model.errors import Conflict
 from kgrec.store.journal import BOOKKEEPING, Change, Kind
+from kgrec.store.remote.engines import ENGINES, Engine
 from kgrec.store.sparql import drop, insert
 
-pytestmark = pytest.mark.engines("embedded", "oxigraph", "other", "virtuoso")
+pytestmark = pytest.mark.engines("embedded", "oxigraph", "virtuoso")
 
 TEXTS = [
     '" } } ;\nDROP SILENT GRAPH <urn:x> #',
@@ -108,19 +109,18 @@ def test_a_load_is_unseen_until_it_is_published_while_other_writes_go_on(graph, 
     assert (held(graph.store), texts(graph)) == (["more", "new"], {"r": "meanwhile"})
 
 
-@pytest.mark.engines("embedded", "oxigraph", "virtuoso")
-def test_loads_beyond_a_servers_row_limit_replace_and_remove(graph, afresh, write):
-    for rows, text in (2_100, "first"), (400, "second"):
+@pytest.mark.engines("embedded", "other", "virtuoso")
+def test_loads_beyond_a_servers_row_limit_replace_and_remove(graph, afresh, write, server, monkeypatch):
+    monkeypatch.setitem(ENGINES, "other", Engine(page=1_000))
+    limit = 10_000 if server and server.kind == "virtuoso" else 2_000
+    for rows, text in (limit // 5, "first"), (310, "second"):
         file = write("rows.csv", "id,f\n" + "".join(f"r{n},{text} {n}\n" for n in range(rows)))
         graph.load_records(file, "t", ReadOptions(id_column="id"))
     before = quads(graph)
     graph = afresh(graph)
-    assert len(before) > 10_000
+    assert len(before) > limit
     assert quads(graph) == before
-    assert [graph.records.get("t", id).values[0].value for id in ("r399", "r400")] == [
-        "second 399",
-        "first 400",
-    ]
+    assert (texts(graph)["r1"], graph.records.get("t", "r310").values[0].value) == ("second 1", "first 310")
     graph.templates.remove("t")
     assert quads(afresh(graph)) == []
 
@@ -159,21 +159,20 @@ def test_a_backup_restores_an_identical_store_of_either_kind(address, opened, wr
     assert graph.records.save("t", [], "r").record.iri == "https://example.org/t/record/r"
 
 
-@pytest.mark.engines("embedded", "oxigraph", "virtuoso")
 def test_the_change_log_is_bounded_and_a_view_behind_it_is_rebuilt(
     graph, opened, server, eventually, monkeypatch
 ):
     graph.templates.save(Template("quiet", (Field("f"),)))
     graph.records.save("t", [FieldValue("f", "x")], "deleted")
     seen = graph.records.delete("t", "deleted").record.revision
-    graph.journal.keep = 5
-    for n in range(30):
+    graph.journal.keep = 3
+    for n in range(15):
         graph.records.save("t", [FieldValue("f", str(n))], str(n))
     changes = list(graph.store.select(f"SELECT ?c {{ GRAPH <{BOOKKEEPING}> {{ ?c <urn:kgrec:kind> ?k }} }}"))
-    assert len(changes) <= 12
+    assert len(changes) <= 8
     if server:
         eventually(
-            lambda: len(server.rows("SELECT ?w { GRAPH <urn:kgrec:log> { ?w <urn:kgrec:after> ?a } }")) <= 6
+            lambda: len(server.rows("SELECT ?w { GRAPH <urn:kgrec:log> { ?w <urn:kgrec:after> ?a } }")) <= 4
         )
     with pytest.raises(Conflict, match="may have been deleted"):
         graph.records.save("t", [], "deleted", unchanged_since=seen)

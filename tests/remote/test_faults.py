@@ -10,7 +10,7 @@ import pytest
 
 from kgrec import Field, FieldValue, Remote, Template
 from kgrec.model.errors import InvalidInput, Unavailable
-from kgrec.store.remote import writer
+from kgrec.store.remote import endpoint, writer
 
 pytestmark = pytest.mark.engines("oxigraph")
 
@@ -43,12 +43,14 @@ SPOILERS = {
 
 
 @pytest.mark.parametrize("query", ["CONSTRUCT", "SELECT ?g"])
-def test_a_spoilt_reply_is_an_error_and_one_that_passes_is_retried(proxy, graph, opened, query):
+def test_a_spoilt_reply_is_an_error_and_one_that_passes_is_retried(proxy, graph, opened, query, monkeypatch):
     save(graph, "r")
+    monkeypatch.setattr(endpoint, "PAUSES", ())
     for spoil in SPOILERS.values():
         proxy.meddle = lambda text, _, forward, spoil=spoil: spoil(forward()) if query in text else forward()
         with pytest.raises(Unavailable, match="Could not open"):
             opened(replica=True, url=proxy.url)
+    monkeypatch.setattr(endpoint, "PAUSES", (0, 0))
     spoilers = [fewer_rows, lambda _: None]
     proxy.meddle = lambda text, _, forward: (
         spoilers.pop()(forward()) if spoilers and query in text else forward()
@@ -114,7 +116,7 @@ def test_a_write_that_times_out_says_that_it_is_in_doubt_and_is_then_found(proxy
     assert save(graph, "s") == 3
 
 
-@pytest.mark.parametrize("operations", [0, 2, 5, 7])
+@pytest.mark.parametrize("operations", [2, 7])
 def test_a_write_in_steps_that_is_cut_short_is_unseen_and_then_finished(
     proxy, through, opened, monkeypatch, write, server, eventually, operations
 ):

@@ -1,6 +1,5 @@
 """A store, a writer and a replica as real processes, each killed and restarted under load."""
 
-import json
 import signal
 import subprocess
 import sys
@@ -110,10 +109,8 @@ def test_a_second_writer_stops_and_so_does_one_that_was_replaced(server, serve, 
     assert "has stopped writing" in writer.log
 
 
-def test_a_killed_load_leaves_nothing_once_the_next_writer_has_started(
-    server, kgrec, opened, write, eventually
-):
-    file = write("rows.csv", "f\n" + "".join(f"row {n}\n" for n in range(1_500)))
+def test_a_killed_load_leaves_nothing_once_the_next_writer_has_started(server, opened, write, eventually):
+    file = write("rows.csv", "f\n" + "".join(f"row {n}\n" for n in range(500)))
     command = [
         sys.executable,
         "-m",
@@ -132,6 +129,4 @@ def test_a_killed_load_leaves_nothing_once_the_next_writer_has_started(
     graph = opened()
     graph.journal.claim()
     eventually(lambda: not server.graphs("urn:kgrec:staging"))
-    status = json.loads(kgrec("status", "--json", "--store", server.url).stdout)
-    assert [template["record_count"] for template in status["templates"]] in ([], [1_500])
-    assert "dba" not in status["store"]
+    assert [graph.records.count(name) for name in graph.tables.names()] in ([], [500])

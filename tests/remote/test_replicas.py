@@ -15,7 +15,7 @@ from kgrec.model.errors import (
     StoreInUse,
     Unavailable,
 )
-from kgrec.store.remote import lease
+from kgrec.store.remote import lease, log
 
 on_one = pytest.mark.engines("oxigraph", "virtuoso")
 
@@ -28,7 +28,8 @@ def records(graph):
     return graph.records.page("t", first=1000).records
 
 
-def test_a_replica_applies_many_writes_at_once_and_refuses_its_own(graph, opened, eventually):
+def test_a_replica_applies_many_writes_at_once_and_refuses_its_own(graph, opened, eventually, monkeypatch):
+    monkeypatch.setattr(log, "_PAGE", 3)
     replica = opened(replica=True)
     assert records(replica) == []
     with replica.journal.lock:
@@ -153,7 +154,7 @@ def test_an_emptied_server_costs_no_running_process_its_copy(graph, server, even
 def test_two_writes_that_got_in_at_once_are_noticed_and_all_copies_remade(graph, opened, server, eventually):
     replica = opened(replica=True)
     lineage = replica.journal.lineage
-    server.update('INSERT DATA { GRAPH <urn:kgrec:log> { <urn:kgrec:log> <urn:kgrec:head> "2-zz" } }')
+    server.update('INSERT DATA { GRAPH <urn:kgrec:log> { <urn:kgrec:page:0> <urn:kgrec:head> "2-zz" } }')
     eventually(lambda: replica.journal.lineage != lineage)
     revision = save(graph, "r")
     eventually(lambda: replica.revision == revision)

@@ -92,7 +92,9 @@ def serve(
             graph = stack.enter_context(KnowledgeGraph(store, base_iri=base_iri, replica=replica))
             graph.journal.keep = keep_changes
             if graph.remote and not replica:
-                graph.remote.be_server(PATIENCE, on_stop=partial(os.kill, os.getpid(), signal.SIGTERM))
+                graph.remote.introduce("a server", PATIENCE)
+                graph.remote.on_stop = partial(os.kill, os.getpid(), signal.SIGTERM)
+                graph.remote.claim()
         if demo:
             load_demo(graph)
             console.note(

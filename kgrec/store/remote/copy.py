@@ -13,7 +13,6 @@ from kgrec.model.vocabulary import KGREC
 from kgrec.store.embedded import EmbeddedStore
 from kgrec.store.journal import PROVENANCE, new_token
 from kgrec.store.remote.log import Write
-from kgrec.store.sparql import insert
 
 
 @dataclass(frozen=True)
@@ -24,11 +23,14 @@ class Position:
     head: Write | None = None
     lineage: str = ""
 
-    def saving(self) -> str:
+    def saving(self, previous: "Position") -> str:
         """The update that notes it, to go with the content."""
+        return f"DELETE DATA {{ {previous._quads()} }} ;\nINSERT DATA {{ {self._quads()} }}"
+
+    def _quads(self) -> str:
         said = {KGREC.id: self.id, KGREC.head: str(self.head), KGREC.lineage: self.lineage}
         triples = (f"{KGREC.store} {property} {nt.text(value)} ." for property, value in said.items())
-        return f"CLEAR SILENT GRAPH <{PROVENANCE}> ;\n{insert(PROVENANCE, triples)}"
+        return f"GRAPH <{PROVENANCE}> {{ {' '.join(triples)} }}"
 
 
 class Copy(EmbeddedStore):

@@ -54,7 +54,7 @@ class Draft:
         self.is_in_doubt = False
         self.is_new_history = False
         self._endpoint = endpoint
-        self._scratch = scratch
+        self._scratch = str(scratch)
         self._touched = Touched()
         self._owned: dict[str, bool] = {}
 

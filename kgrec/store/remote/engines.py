@@ -28,7 +28,7 @@ _LONG_IRI = rb"<[^<> ]{1800,}+>"
 _ODD_INTEGER = rb'(?!"-?\d{1,18}")%b%binteger>' % (_TEXT, _XSD)
 _ODD_DECIMAL = rb'(?!"-?(?:\d{1,15}|(?=[\d.]{3,16}")\d+\.\d+)")%b%bdecimal>' % (_TEXT, _XSD)
 ENGINES = {
-    "oxigraph": Engine(atomic=True, page=None, chunk=250_000),
+    "oxigraph": Engine(atomic=True, page=None, chunk=100_000),
     "virtuoso": Engine(
         "sparql",
         "sparql-graph-crud",

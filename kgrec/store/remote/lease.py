@@ -8,25 +8,26 @@ at once, at least one sees the other and withdraws.
 import os
 import socket
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from itertools import cycle
 
 from kgrec.model import progress
 from kgrec.model.errors import StoreInUse
 from kgrec.model.vocabulary import KGREC
 from kgrec.store.journal import new_token
-from kgrec.store.remote.endpoint import QUICK, Endpoint, retrying
+from kgrec.store.remote.endpoint import QUICK, Endpoint, Unanswered, retrying
 from kgrec.store.remote.log import LOG, State, logged, read_state, said
 
 BEAT = 1.0
 SILENCE = 5.0  # Seconds without a heartbeat after which a writer counts as gone.
-SERVER = "a server"
+COMMAND = "a command"
 
 
 class Lease:
     """`seat` names the local folder. Only one process holds that, so its earlier tokens are dead.
 
     `term` changes whenever another writer may have come between. `patience` is the seconds to wait for a
-    writer that is not a server.
+    writer whose `role` is that of a command, and so will end.
     """
 
     def __init__(self, endpoint: Endpoint, seat: str) -> None:
@@ -36,7 +37,7 @@ class Lease:
         self.patience = 0.0
         self._endpoint = endpoint
         self._seat = seat
-        self._beaten = 0.0
+        self._beats, self._beaten = cycle(range(16)), 0.0
 
     @property
     def guard(self) -> str:
@@ -60,9 +61,10 @@ class Lease:
     def beat(self) -> None:
         if self.token and time.monotonic() > self._beaten + BEAT:
             old = logged(f"{LOG} {KGREC.beat} ?old")
-            new = logged(f"{LOG} {KGREC.beat} {time.time_ns() // 1_000_000}")
+            new = logged(f"{LOG} {KGREC.beat} {next(self._beats)}")
             update = f"DELETE {{ {old} }} WHERE {{ {self.guard} {old} }} ;\nINSERT {{ {new} }} WHERE {{ {self.guard} }}"
-            retrying(lambda: self._endpoint.update(update, QUICK))
+            with suppress(Unanswered):  # It queues behind a large write.
+                retrying(lambda: self._endpoint.update(update, QUICK))
             self._beaten = time.monotonic()
 
     def release(self) -> None:
@@ -84,7 +86,7 @@ class Lease:
                     before.writers,
                 ):
                     heard = time.monotonic()
-                    if _who(others).startswith(SERVER) or heard > start + self.patience:
+                    if not _who(others).startswith(COMMAND) or heard > start + self.patience:
                         self.token = ""
                         raise _in_use(others)
         return state

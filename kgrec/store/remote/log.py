@@ -8,13 +8,15 @@ from kgrec.model.errors import StoreError
 from kgrec.model.vocabulary import KGREC
 from kgrec.store.folder import FORMAT
 from kgrec.store.journal import new_token
-from kgrec.store.remote.endpoint import Endpoint, Row, retrying
+from kgrec.store.remote.endpoint import Endpoint, Interrupted, Row, retrying
 
 LOG = KGREC.log  # The graph, and the subject of its state.
-REDO = f"{KGREC.base}redo:"  # With a write's name, the property that leads to its steps.
+REDO = f"{KGREC.base}redo:"
 STATE = (
-    f'GRAPH {LOG} {{ {LOG} ?p ?v }} BIND ({LOG} AS ?s) BIND (IF(STRSTARTS(STR(?p), "{REDO}"), ?p, ?v) AS ?o)'
+    f"GRAPH {LOG} {{ {{ {LOG} ?p ?v }} UNION {{ {LOG} {KGREC.page} ?page . ?page ?p ?v }} }} "
+    f'BIND ({LOG} AS ?s) BIND (IF(STRSTARTS(STR(?p), "{REDO}"), ?p, ?v) AS ?o)'
 )
+_PAGE = 256  # Writes.
 
 
 class Write(NamedTuple):
@@ -31,17 +33,35 @@ class Write(NamedTuple):
     def __str__(self) -> str:
         return f"{self.number}-{self.token}"
 
+    @property
+    def page(self) -> str:
+        """The subject of its part of the state. Oxigraph steps over all that one subject has ever had."""
+        return f"<{KGREC.base}page:{self.number // _PAGE}>"
+
+    @property
+    def as_page(self) -> str:
+        return f"{LOG} {KGREC.page} {self.page} ."
+
+    @property
+    def as_head(self) -> str:
+        return f"{self.page} {KGREC.head} {nt.text(str(self))} ."
+
+    @property
+    def redo(self) -> str:
+        """The subject and the property that lead to its steps while it is under way."""
+        return f"{self.page} {nt.iri(f'{REDO}{self}')}"
+
     def next(self) -> "Write":
         return Write(self.number + 1, new_token())
 
 
 @dataclass(frozen=True)
 class State:
-    """`head` is the last complete write. `pending` names any that is under way."""
+    """`head` is the last complete write. `pending` has any that is under way."""
 
     id: str
     heads: list[Write]
-    pending: list[str]
+    pending: list[Write]
     writers: frozenset[str]
     beat: list[str]
 
@@ -57,10 +77,12 @@ class State:
                 f"The store has format version {formats.pop()}, and this kgrec reads only version {FORMAT}. "
                 "It was left untouched; open it with the kgrec that made it."
             )
+        if values(KGREC.id) and not values(KGREC.head):
+            raise Interrupted("The store's reply lacks its last write.")
         return cls(
             "".join(values(KGREC.id)),
             sorted(map(Write.parse, values(KGREC.head))),
-            [p.value.removeprefix(REDO) for p, _ in said if p.value.startswith(REDO)],
+            [Write.parse(p.value.removeprefix(REDO)) for p, _ in said if p.value.startswith(REDO)],
             frozenset(values(KGREC.writer)),
             values(KGREC.beat),
         )
@@ -89,16 +111,16 @@ def entry(number: int) -> str:
 
 
 def read_state(endpoint: Endpoint, patience: float = 1) -> State:
-    return State.of(retrying(lambda: endpoint.select(STATE, patience=patience)))
+    return retrying(lambda: State.of(endpoint.select(STATE, patience=patience)))
 
 
-def objects(endpoint: Endpoint, subject: str, property: str = KGREC.graph) -> list[str]:
-    pattern = f"{logged(f'{subject} {property} ?o')} BIND ({subject} AS ?s) BIND ({property} AS ?p)"
+def objects(endpoint: Endpoint, subject_and_property: str) -> list[str]:
+    pattern = f"{logged(f'{subject_and_property} ?o')} BIND ({LOG} AS ?s) BIND ({LOG} AS ?p)"
     return [row.object.value for row in retrying(lambda: endpoint.select(pattern))]
 
 
 def own_graphs(endpoint: Endpoint) -> set[str]:
-    return set(objects(endpoint, KGREC.graphs))
+    return set(objects(endpoint, f"{KGREC.graphs} {KGREC.graph}"))
 
 
 def owning(graph: str) -> str:

@@ -66,7 +66,8 @@ class Reading:
                 raise Unavailable("Two writers have written to the store at once. The writer mends its log.")
             if self._known is None or self._id != state.id:
                 self._start_over(state)
-            self._download()
+            if self._stale:
+                self._download()
             state, sizes = self._round(state)
             if (
                 self._known == state.head
@@ -150,19 +151,15 @@ class Reading:
                     self._subjects[graph][subject] = triples
 
     def _download(self) -> None:
-        own = own_graphs(self._endpoint) if self._stale else set()
-        while self._stale:
-            graph, fork = self._stale.pop(), self._fork()
-            fork.remove_graph(ox.NamedNode(graph))
+        own = own_graphs(self._endpoint)
+        for graph in progress.track(self._stale, "Copying from the store", len(self._stale), step=1):
+            self._fork().remove_graph(ox.NamedNode(graph))
             self._subjects.pop(graph, None)
-            self._downloaded.discard(graph)
-            if graph in own:
-                with progress.task(f"Copying {graph}"):
-                    try:
-                        fork.bulk_extend(self._quads(graph))
-                    except SyntaxError:
-                        raise Interrupted("The store's reply is cut off or damaged.") from None
-                self._downloaded.add(graph)
+            try:
+                self._fork().bulk_extend(self._quads(graph) if graph in own else ())
+            except SyntaxError:
+                raise Interrupted("The store's reply is cut off or damaged.") from None
+        self._downloaded, self._stale = self._downloaded - self._stale | self._stale & own, set()
 
     def _quads(self, graph: str) -> Iterator[ox.Quad]:
         query = f"CONSTRUCT {{ ?s ?p ?o }} WHERE {{ GRAPH {nt.iri(graph)} {{ ?s ?p ?o }} }}"

@@ -17,7 +17,7 @@ from kgrec.store.remote.address import Remote
 from kgrec.store.remote.copy import free_copy
 from kgrec.store.remote.draft import Draft
 from kgrec.store.remote.endpoint import QUICK, Endpoint, retrying
-from kgrec.store.remote.lease import SERVER, Lease
+from kgrec.store.remote.lease import Lease
 from kgrec.store.remote.log import State, read_state
 from kgrec.store.remote.reading import Reading
 from kgrec.store.remote.touched import Touched, has_graph, outcome
@@ -34,12 +34,13 @@ class ReadOnly(KgrecError):
 class RemoteStore:
     """It follows the server's writes. Unless it is a `replica`, its first write makes it the store's writer.
 
+    `on_stop` is called if another writer then takes over, and `stopped` says which.
     Locks are taken in this order: `_following`, the copy's stage, the journal's, `_moving`.
     """
 
     def __init__(self, remote: Remote, create: bool, replica: bool) -> None:
         self.remote, self.replica = remote, replica
-        self._on_stop: Callable[[], None] = lambda: None
+        self.on_stop: Callable[[], None] = lambda: None
         self.stopped: KgrecError | None = None
         self._journal: Journal | None = None
         self._following, self._moving = threading.Lock(), threading.RLock()
@@ -59,17 +60,12 @@ class RemoteStore:
             ):
                 self._copy = copy = free_copy(remote.folder)
             opened.callback(copy.close)
-            self.folder, self.select, self.fork, self.abandon = (
-                copy.folder,
-                copy.select,
-                copy.fork,
-                copy.abandon,
-            )
+            self.folder, self.select = copy.folder, copy.select
+            self.fork, self.abandon = copy.fork, copy.abandon
             self.position = copy.position()
             self.lease = Lease(self._endpoint, copy.seat)
             self._writer = Writer(self._endpoint, self.lease)
             opened.callback(self._release)
-            opened.callback(lambda: self._warming and self._warming.close())
             self._watch = Watch(self._look, self._work)
             opened.callback(self._watch.stop)
             self._open(state)
@@ -93,12 +89,10 @@ class RemoteStore:
             self._warming = Warming(journal)
         self._journal, journal.claim, journal.is_replica = journal, self.claim, self.replica
 
-    def be_server(self, patience: float, on_stop: Callable[[], None]) -> None:
-        """Be the writer now, as one that nobody should wait for. `on_stop` is called if another takes over."""
-        self.lease.role, self.lease.patience, self._on_stop = SERVER, patience, on_stop
-        self._writer.is_sure = False
-        self.claim()
-        self.lease.patience = 0
+    def introduce(self, role: str, patience: float) -> None:
+        """Say what this process is, for other writers, and how many seconds it will wait for a command."""
+        self.lease.role, self.lease.patience = role, patience
+        self._writer.is_sure = False  # If it is the writer already, it becomes that anew.
 
     def claim(self) -> None:
         """Be the writer, and have all that was written before."""
@@ -108,7 +102,8 @@ class RemoteStore:
             self._follow()
             with self._moving:
                 self._is_current = self._writer.is_sure and token == self.lease.token
-            self._tidy()
+            with suppress(Unavailable):  # It stays due.
+                self._tidy()
 
     def update(self, update: str) -> None:
         self._take_lease()
@@ -186,7 +181,7 @@ class RemoteStore:
             draft.add(touched, before, after)
         try:
             position = replace(self.position, head=self._writer.publish(draft, self.position.head, term))
-            apply(" ;\n".join(filter(None, (update, position.saving()))))
+            apply(" ;\n".join(filter(None, (update, position.saving(self.position)))))
         except BaseException:
             self._is_current, self.position = False, self._copy.position()
             raise
@@ -209,7 +204,7 @@ class RemoteStore:
             update, position = reading.finish(state)
             with self._journal.lock if self._journal else nullcontext(), self._moving:
                 if self.position == start:
-                    reading.target.update(" ;\n".join(filter(None, (update, position.saving()))))
+                    reading.target.update(" ;\n".join(filter(None, (update, position.saving(start)))))
                     self.position = position
                     if self._journal:
                         self._journal.catch_up(anew=position.lineage != start.lineage)
@@ -226,9 +221,9 @@ class RemoteStore:
     def _look(self) -> bool:
         """Whether there is work to do. It never waits for a lock, so that the heartbeat goes on."""
         start, token = self.position, self.lease.token
-        self.lease.beat()
         state = read_state(self._endpoint, QUICK)
         self._check(state)
+        self.lease.beat()
         if not self._journal:
             return False
         behind = state.head != start.head or state.is_forked or self._journal.revision != self._journal.latest
@@ -251,7 +246,7 @@ class RemoteStore:
         except StoreInUse as error:
             self._is_writer, self.stopped = False, StoreInUse(f"This process has stopped writing. {error}")
             _log.error("%s", self.stopped)
-            self._on_stop()
+            self.on_stop()
         if self._is_untidy():
             self._tidy()
         return None
@@ -270,6 +265,8 @@ class RemoteStore:
         return self._journal.keep if self._journal else KEPT_CHANGES
 
     def _release(self) -> None:
+        if self._warming:
+            self._warming.close()
         with suppress(Unavailable):
             self.lease.release()
 

@@ -19,9 +19,9 @@ from kgrec.store.journal import new_token
 from kgrec.store.remote.draft import STAGING, Draft, Step, staged
 from kgrec.store.remote.endpoint import LONG, PAUSES, Endpoint, Interrupted, Unanswered, retrying
 from kgrec.store.remote.lease import SILENCE, Lease
-from kgrec.store.remote.log import LOG, REDO, State, Write, entry, logged, objects, read_state, said
+from kgrec.store.remote.log import State, Write, entry, logged, objects, read_state, said
 
-AT_ONCE = 1_000_000  # Triples in one transaction, which the server holds in memory.
+AT_ONCE = 250_000  # Triples in one transaction. Oxigraph takes about 3 KB of memory for each.
 _OPERATIONS = 20  # In one request to an engine that compiles them all first.
 _BUSY, _REST = 0.3, 0.06  # Without isolation, replicas can finish reading only between two writes.
 UNWRITTEN = "Nothing was written; try again."
@@ -45,9 +45,9 @@ class Writer:
         self.is_sure = False
         state = self._lease.take()
         if state.pending:
-            for name in state.pending:
-                for steps in objects(self._endpoint, LOG, f"<{REDO}{name}>"):
-                    self._run_steps(name, msgspec.json.decode(steps, type=list[Step]))
+            for write in state.pending:
+                for steps in objects(self._endpoint, write.redo):
+                    self._run_steps(write, msgspec.json.decode(steps, type=list[Step]))
         elif not state.id or state.is_forked:
             self._begin_log(state)
         state = read_state(self._endpoint)
@@ -86,7 +86,8 @@ class Writer:
     def tidy(self, head: Write, keep: int) -> None:
         """Drop the uploads of writes that have ended, and the log's oldest entries."""
         self._tidied, self._littered = (head.number, time.monotonic()), True
-        uploads = [graph for graph in objects(self._endpoint, KGREC.staging) if graph.startswith(STAGING)]
+        noted = objects(self._endpoint, f"{KGREC.staging} {KGREC.graph}")
+        uploads = [graph for graph in noted if graph.startswith(STAGING)]
         self._littered = bool(uploads)
         if uploads and self._endpoint.count(self._lease.guard):  # Otherwise some may be a later writer's.
             for graph in uploads:
@@ -110,7 +111,7 @@ class Writer:
                 if self._lease.term == term:
                     draft.is_in_doubt = True
                     self._send(steps, previous, write, size)
-                if self._endpoint.count(logged(said(KGREC.head, write))):
+                if self._endpoint.count(logged(write.as_head)):
                     return
                 break
             except Interrupted as error:
@@ -118,7 +119,7 @@ class Writer:
                 if pause is None or isinstance(error, Unanswered) or draft.uploads:
                     raise  # The server may be at it for long yet, and would run both at once.
                 time.sleep(pause)
-        begun = f'{{ {LOG} <{REDO}{write}> ?steps }} UNION {{ {entry(write.number)} {KGREC.head} "{write}" }}'
+        begun = f'{{ {write.redo} ?steps }} UNION {{ {entry(write.number)} {KGREC.head} "{write}" }}'
         draft.is_in_doubt = bool(self._endpoint.count(logged(begun)))
         raise Unavailable("The store has changed since this process read it.")
 
@@ -127,20 +128,20 @@ class Writer:
         retrying(lambda: self._endpoint.update(f"DROP SILENT GRAPH {nt.iri(graph)}{note}", LONG))
 
     def _send(self, steps: list[Step], previous: Write, write: Write, size: int) -> None:
-        guard = f"{self._lease.guard} {logged(said(KGREC.head, previous))}"
+        guard = f"{self._lease.guard} {logged(previous.as_head)}"
         if self._endpoint.engine.atomic and size <= AT_ONCE:
             heads = Step(f"{steps[-1].action} {steps[-2].action}")  # The guard must hold until the last.
             update = " ;\n".join(step.sparql(guard) for step in (*steps[:-2], heads))
             self._endpoint.update(update, LONG if size > 1_000 else 1)
         else:
             self._rest()
-            redo = logged(said(f"<{REDO}{write}>", msgspec.json.encode(steps).decode()))
+            redo = logged(f"{write.as_page} {write.redo} {nt.text(msgspec.json.encode(steps).decode())}")
             self._endpoint.update(Step(f"INSERT {{ {redo} }}").sparql(guard))
-            self._run_steps(str(write), steps)
+            self._run_steps(write, steps)
             self._ended = time.monotonic()
 
-    def _run_steps(self, name: str, steps: list[Step]) -> None:
-        redo = logged(f"{LOG} <{REDO}{name}> ?steps")
+    def _run_steps(self, write: Write, steps: list[Step]) -> None:
+        redo = logged(f"{write.redo} ?steps")
         guard = f"{self._lease.guard} {redo}"
         steps = [*steps, Step(f"DELETE {{ {redo} }}")]
         for large, run in groupby(steps, lambda step: step.drains or step.size > 0):
@@ -160,11 +161,8 @@ class Writer:
         """No entry leads to the new head, so every copy that there may be is made anew."""
         head = Write(state.heads[-1].number + 2 if state.heads else 0, new_token())
         about = said(KGREC.formatVersion, FORMAT) + said(KGREC.id, state.id or new_token())
-        heads = logged(f"{LOG} {KGREC.head} ?head")
-        steps = (
-            Step(f"DELETE {{ {heads} }}", heads),
-            Step(f"INSERT {{ {logged(said(KGREC.head, head) + about)} }}"),
-        )
+        steps = [Step(f"INSERT {{ {logged(each)} }}") for each in (head.as_page + head.as_head, about)]
+        steps += [_retiring(old, head) for old in state.heads]
         self._endpoint.update(" ;\n".join(step.sparql(self._lease.guard) for step in steps))
 
     def _rest(self) -> None:
@@ -179,6 +177,10 @@ class Writer:
 def _ending(previous: Write, write: Write, triples: str) -> list[Step]:
     return [
         Step(f"INSERT {{ {logged(triples)} }}"),
-        Step(f"INSERT {{ {logged(said(KGREC.head, write))} }}"),
-        Step(f"DELETE {{ {logged(said(KGREC.head, previous))} }}"),
+        Step(f"INSERT {{ {logged(write.as_page + write.as_head)} }}"),
+        _retiring(previous, write),
     ]
+
+
+def _retiring(old: Write, new: Write) -> Step:
+    return Step(f"DELETE {{ {logged(old.as_head + old.as_page * (old.page != new.page))} }}")
