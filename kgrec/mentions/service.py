@@ -75,6 +75,8 @@ class MentionFinder:
         """Learn now, since that takes far longer than indexing names does."""
         if self.documents.names() and self._ontologies.index.ontologies:
             self._current()
+        else:
+            self._cache.remove("lessons")
 
     def lexicon(self) -> Lexicon:
         terms = self._ontologies.index
@@ -104,7 +106,6 @@ class MentionFinder:
 
     def _lessons(self, lexicon: Lexicon, editions: dict[str, str]) -> Lessons:
         if not editions:
-            self._cache.remove("lessons")
             return Lessons()
         stamp = digest(dictionary.VERSION, lessons.VERSION, lexicon.terms.stamp, editions)
         return self._cache.get(
