@@ -179,6 +179,75 @@ def test_a_conditional_relationship_is_no_parent(convert):
     }
 
 
+def about(convert, body, subject="EX_1"):
+    """What the logical and other tags in `body` come to, and the warnings."""
+    found, converted = convert(f"ontology: ex\n[Term]\nid: EX:1\n{body}\n")
+    said = {line.removeprefix(f"{subject} ") for line in found if line.startswith(f"{subject} ")}
+    return {line for line in said if not line.startswith(("id ", "type "))}, converted.warnings
+
+
+@pytest.mark.parametrize("tag", ["is_a", "equivalent_to", "disjoint_from", "intersection_of"])
+def test_no_conditional_statement_is_made_of_the_term_itself(convert, tag):
+    assert about(convert, f'{tag}: EX:2 {{gci_relation="part_of", gci_filler="EX:9"}}') == (set(), [])
+
+
+@pytest.mark.parametrize(
+    ("qualifiers", "is_part"),
+    [
+        ('cardinality="1"', True),
+        ('minCardinality="1", maxCardinality="2"', True),
+        ('all_only="true", all_some="true"', True),
+        ('cardinality="0"', False),
+        ('maxCardinality="2"', False),
+        ('all_only="true"', False),
+    ],
+)
+def test_a_qualified_relationship_keeps_the_whole_that_it_implies(convert, qualifiers, is_part):
+    said, _ = about(convert, f"relationship: part_of EX:2 {{{qualifiers}}}")
+    assert ("subClassOf [onProperty ex#part_of; someValuesFrom EX_2; type Restriction]" in said) is is_part
+    assert any("ardinality" in line or "allValuesFrom" in line for line in said)
+
+
+@pytest.mark.parametrize("end", ["! the liver", "!liver", '{source="x"}', '{source="x"}! liver'])
+def test_no_space_need_follow_an_id(convert, end):
+    tags = f"is_a: EX:2{end}\nis_obsolete: true{end}\nreplaced_by: EX:3{end}\nalt_id: EX:4{end}"
+    assert about(convert, tags) == (
+        {"subClassOf EX_2", 'deprecated "true"^^boolean', "IAO_0100001 EX_3", 'hasAlternativeId "EX:4"'},
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    "line", ["is_a: EX:2 liver", "relationship: EX:2", 'relationship: part_of EX:2 {cardinality="some"}']
+)
+def test_a_logical_tag_of_the_wrong_shape_is_reported_and_not_guessed_at(convert, line):
+    said, [warning] = about(convert, line)
+    assert not said and "line 4" in warning
+
+
+def test_the_stanzas_of_one_term_are_combined(convert):
+    one = "[Term]\nid: EX:1\nnamespace: own\nintersection_of: EX:2\n"
+    rest = "intersection_of: EX:3\n"
+    whole, _ = convert(f"default-namespace: other\n{one}{rest}")
+    assert (
+        convert(f"default-namespace: other\n{one}[Term]\nid: EX:1\nintersection_of: EX:2\n{rest}")[0] == whole
+    )
+    assert any(line.startswith("EX_1 equivalentClass") for line in whole)
+
+
+def test_a_typedef_becomes_property_axioms(convert):
+    found, _ = convert(
+        "ontology: ex\nidspace: MY http://example.org/\n[Typedef]\nid: r\nxref: OTHER:1\nxref: MY:rel\n"
+        "intersection_of: a\nunion_of: b\ndisjoint_over: c\nis_anti_symmetric: true\n"
+    )
+    assert found >= {
+        "rel subPropertyOf ex#a",
+        "ex#b subPropertyOf rel",
+        "rel disjoint_over ex#c",
+        'rel IAO_0000427 "true"^^boolean',
+    }
+
+
 def test_an_alt_id_does_not_retire_a_live_term(convert):
     retired = {line.split()[0] for line in convert(OBO)[0] if " deprecated " in line}
     assert retired == {"EX_5", "EX_6"}

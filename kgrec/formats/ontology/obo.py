@@ -7,7 +7,7 @@ from kgrec.formats.ontology.faults import Faults
 from kgrec.formats.ontology.obo_header import Header, read_header
 from kgrec.formats.ontology.obo_tags import Tags
 from kgrec.formats.ontology.owl import CLASS, REPLACED_BY, TRUE, TYPE, Writer
-from kgrec.formats.ontology.stanzas import Stanza, plain, stanzas
+from kgrec.formats.ontology.stanzas import Stanza, identifier, stanzas
 from kgrec.model.ntriples import text
 from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL
 
@@ -34,7 +34,7 @@ class _Converter:
     def __init__(self, header: Header, writer: Writer, faults: Faults) -> None:
         self._header, self._writer, self._faults = header, writer, faults
         self._tags = Tags(header, writer, faults)
-        self._declared: set[str] = set()
+        self._declared: dict[str, bool] = {}  # Whether any of its stanzas names a namespace.
 
     def add(self, stanza: Stanza) -> None:
         self._faults.line = stanza.line
@@ -58,6 +58,10 @@ class _Converter:
             or (faults.line > _LONGEST_TYPED_FILE and self._lacks_own_terms())
         ):
             raise faults.error(_CUT_SHORT)
+        self._tags.logic.finish()
+        if namespace := self._header.default_namespace:
+            for subject in (subject for subject, placed in self._declared.items() if not placed):
+                self._writer.add(subject, _NAMESPACE, text(namespace))
         for merged, term in self._tags.merged:
             if merged not in self._declared:
                 self._writer.add(merged, TYPE, CLASS)
@@ -67,7 +71,8 @@ class _Converter:
 
     def _lacks_own_terms(self) -> bool:
         namespaces = {node.rpartition("_")[0] for node in self._declared}
-        return any(node.rpartition("_")[0] in namespaces for node in self._tags.targets - self._declared)
+        missing = self._tags.logic.targets - self._declared.keys()
+        return any(node.rpartition("_")[0] in namespaces for node in missing)
 
     def _ontology(self, stanza: Stanza) -> None:
         subject = f"<{self._header.iri}>"
@@ -79,19 +84,17 @@ class _Converter:
     def _entity(self, stanza: Stanza) -> None:
         header, add = self._header, self._writer.add
         clauses = self._clauses(stanza)
-        identifier = self._identifier(stanza, clauses)
-        subject, kind = header.ids[identifier], _TYPES[stanza.kind]
+        name = self._identifier(stanza, clauses)
+        subject, kind = header.ids[name], _TYPES[stanza.kind]
         if stanza.kind == "Typedef":
-            subject = header.relation(identifier)
-            if identifier in header.relations:
-                add(subject, OBO_IN_OWL.shorthand, text(identifier))
-            if identifier in header.metadata_tags:
+            subject = header.relation(name)
+            if name in header.relations:
+                add(subject, OBO_IN_OWL.shorthand, text(name))
+            if name in header.metadata_tags:
                 kind = OWL.AnnotationProperty
         add(subject, TYPE, kind)
-        add(subject, _ID, text(identifier))
-        if header.default_namespace and not any(tag == "namespace" for _, tag, _ in clauses):
-            add(subject, _NAMESPACE, text(header.default_namespace))
-        self._declared.add(subject)
+        add(subject, _ID, text(name))
+        self._declared[subject] = self._declared.get(subject) or any(c[1] == "namespace" for c in clauses)
         self._apply(self._tags.handlers[stanza.kind], subject, clauses)
 
     def _clauses(self, stanza: Stanza) -> list[tuple[int, str, str]]:
@@ -109,12 +112,12 @@ class _Converter:
         return clauses
 
     def _identifier(self, stanza: Stanza, clauses: list[tuple[int, str, str]]) -> str:
-        found = [(number, plain(value)[0]) for number, tag, value in clauses if tag == "id"]
+        found = [(number, identifier(value)[0]) for number, tag, value in clauses if tag == "id"]
         if not found or not found[0][1]:
             self._faults.line = stanza.line
             raise self._faults.error(f"this [{stanza.kind}] has no id.")
-        for self._faults.line, identifier in found:
-            if identifier != found[0][1]:
+        for self._faults.line, name in found:
+            if name != found[0][1]:
                 raise self._faults.error("this is a second id in one stanza. Is a [Term] line missing?")
         return found[0][1]
 
@@ -130,4 +133,3 @@ class _Converter:
                 handler(subject, value)
             else:
                 self._tags.other(tag, subject, value)
-        self._tags.end_stanza(subject)

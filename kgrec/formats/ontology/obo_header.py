@@ -9,10 +9,21 @@ from urllib.parse import quote
 from kgrec.formats.download import default_name
 from kgrec.formats.ontology.faults import Faults
 from kgrec.formats.ontology.identifiers import URL, Identifiers, mend
-from kgrec.formats.ontology.stanzas import Stanza, plain, quoted, stanzas
-from kgrec.model.vocabulary import OBO
+from kgrec.formats.ontology.owl import Annotation
+from kgrec.formats.ontology.stanzas import Qualifiers, Stanza, identifier, plain, quoted, stanzas
+from kgrec.model.ntriples import text
+from kgrec.model.vocabulary import OBO, OBO_IN_OWL, RDFS
 
 _PART_OF = "BFO:0000050"
+_LOGICAL = {
+    "cardinality",
+    "minCardinality",
+    "maxCardinality",
+    "all_only",
+    "all_some",
+    "gci_relation",
+    "gci_filler",
+}
 
 
 @dataclass
@@ -29,8 +40,21 @@ class Header:
     metadata_tags: set[str] = field(default_factory=set)
     class_level: set[str] = field(default_factory=set)
 
-    def relation(self, identifier: str) -> str:
-        return self.ids[self.relations.get(identifier, identifier)]
+    def relation(self, name: str) -> str:
+        return self.ids[self.relations.get(name, name)]
+
+    def notes(self, qualifiers: Qualifiers) -> list[Annotation]:
+        return [
+            (self.ids[key] if ":" in key else annotation_property(key), text(value))
+            for key, value in qualifiers
+            if key not in _LOGICAL
+        ]
+
+
+def annotation_property(name: str) -> str:
+    """For a qualifier, or a tag that has no mapping of its own."""
+    namespace = RDFS if name in ("comment", "seeAlso") else OBO_IN_OWL
+    return f"<{namespace.base}{quote(name, safe='')}>"
 
 
 def read_header(source: Path, faults: Faults) -> Header:
@@ -46,7 +70,7 @@ def _values(stanza: Stanza) -> defaultdict[str, list[str]]:
     values = defaultdict(list)
     for line in stanza.body.split("\n"):
         tag, _, rest = line.partition(":")
-        if value := plain(rest.strip())[0].strip():
+        if value := (identifier if stanza.kind else plain)(rest.strip())[0].strip():
             values[tag.strip()].append(value)
     return values
 
@@ -73,13 +97,17 @@ def _header(values: defaultdict[str, list[str]], file_name: str, faults: Faults)
 
 
 def _add_typedef(header: Header, values: defaultdict[str, list[str]]) -> None:
-    for identifier in values["id"]:
+    def rank(xref: str) -> tuple[bool, bool]:
+        prefix = xref.partition(":")[0]
+        return prefix not in ("BFO", "RO"), prefix not in header.prefixes
+
+    for name in values["id"]:
         xrefs = [xref.split()[0] for xref in values["xref"] if ":" in xref.split()[0]]
-        if identifier == "part_of":  # Under any other IRI it would no longer be known for what it is.
+        if name == "part_of":  # Under any other IRI it would no longer be known for what it is.
             xrefs = [xref for xref in xrefs if xref == _PART_OF]
-        if xrefs and ":" not in identifier:
-            header.relations[identifier] = min(xrefs, key=lambda xref: not xref.startswith(("BFO:", "RO:")))
+        if xrefs and ":" not in name:
+            header.relations[name] = min(xrefs, key=rank)
         if "true" in values["is_metadata_tag"]:
-            header.metadata_tags.add(identifier)
+            header.metadata_tags.add(name)
         if "true" in values["is_class_level"]:
-            header.class_level.add(identifier)
+            header.class_level.add(name)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from urllib.parse import quote
 
 from kgrec.formats.ontology.faults import Faults
 from kgrec.formats.ontology.identifiers import URL
-from kgrec.formats.ontology.obo_header import Header
+from kgrec.formats.ontology.obo_header import Header, annotation_property
+from kgrec.formats.ontology.obo_logic import Logic
 from kgrec.formats.ontology.owl import (
     DEFINITION,
     LABEL,
@@ -17,10 +17,9 @@ from kgrec.formats.ontology.owl import (
     TRUE,
     TYPE,
     XREF,
-    Annotation,
     Writer,
 )
-from kgrec.formats.ontology.stanzas import Qualifiers, plain, quoted, references
+from kgrec.formats.ontology.stanzas import identifier, plain, quoted, references
 from kgrec.model.ntriples import text
 from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS
 
@@ -35,18 +34,12 @@ _CHARACTERISTICS = {
     "is_functional": OWL.FunctionalProperty,
     "is_inverse_functional": OWL.InverseFunctionalProperty,
 }
-_CARDINALITIES = {
-    "cardinality": OWL.qualifiedCardinality,
-    "minCardinality": OWL.minQualifiedCardinality,
-    "maxCardinality": OWL.maxQualifiedCardinality,
+_FLAGS = {
+    "is_anti_symmetric": OBO.IAO_0000427,
+    "is_class_level": OBO_IN_OWL.is_class_level,
+    "is_cyclic": OBO_IN_OWL.is_cyclic,
+    "is_metadata_tag": OBO_IN_OWL.is_metadata_tag,
 }
-_LOGICAL_QUALIFIERS = {*_CARDINALITIES, "all_only", "all_some", "gci_relation", "gci_filler"}
-
-
-def _predicate(name: str) -> str:
-    """For a qualifier, or a tag that has no mapping of its own."""
-    namespace = RDFS if name in ("comment", "seeAlso") else OBO_IN_OWL
-    return f"<{namespace.base}{quote(name, safe='')}>"
 
 
 class Tags:
@@ -54,10 +47,9 @@ class Tags:
 
     def __init__(self, header: Header, writer: Writer, faults: Faults) -> None:
         self._header, self._ids, self._faults = header, header.ids, faults
-        self._writer, self._add = writer, writer.add
-        self._operands: dict[str, list[str]] = {}
+        self._add, self._notes = writer.add, header.notes
+        self.logic = logic = Logic(header, writer, self.malformed)
         self.merged: list[tuple[str, str]] = []
-        self.targets: set[str] = set()
         self.malformed_line: int | None = None
         shared: dict[str, Handler] = {
             "id": lambda *_: None,
@@ -92,25 +84,26 @@ class Tags:
             "Term": {
                 **shared,
                 "alt_id": self._alt_id,
-                "is_a": self._superclass,
-                "relationship": self._superclass,
-                "intersection_of": partial(self._operand, OWL.intersectionOf),
-                "union_of": partial(self._operand, OWL.unionOf),
-                "equivalent_to": partial(self._link, OWL.equivalentClass),
-                "disjoint_from": partial(self._link, OWL.disjointWith),
+                "is_a": partial(logic.to_class, SUBCLASS_OF),
+                "relationship": logic.relationship,
+                "intersection_of": partial(logic.operand, OWL.intersectionOf),
+                "union_of": partial(logic.operand, OWL.unionOf),
+                "equivalent_to": partial(logic.to_class, OWL.equivalentClass),
+                "disjoint_from": partial(logic.to_class, OWL.disjointWith),
             },
             "Typedef": {
                 **shared,
                 **{tag: partial(self._flag, TYPE, kind) for tag, kind in _CHARACTERISTICS.items()},
-                "is_metadata_tag": partial(self._flag, OBO_IN_OWL.is_metadata_tag, TRUE),
-                "is_class_level": partial(self._flag, OBO_IN_OWL.is_class_level, TRUE),
-                "is_a": partial(self._link, RDFS.subPropertyOf),
+                **{tag: partial(self._flag, predicate, TRUE) for tag, predicate in _FLAGS.items()},
+                **dict.fromkeys(("is_a", "intersection_of"), partial(self._link, RDFS.subPropertyOf)),
+                "union_of": logic.subrelation,
+                "disjoint_over": partial(self._link, OBO_IN_OWL.disjoint_over),
                 "domain": partial(self._link, RDFS.domain),
                 "range": partial(self._link, RDFS.range),
                 "inverse_of": partial(self._link, OWL.inverseOf),
                 "equivalent_to": partial(self._link, OWL.equivalentProperty),
                 "disjoint_from": partial(self._link, OWL.propertyDisjointWith),
-                **dict.fromkeys(("transitive_over", "holds_over_chain", "equivalent_to_chain"), self._chain),
+                **dict.fromkeys(("transitive_over", "holds_over_chain", "equivalent_to_chain"), logic.chain),
                 "expand_expression_to": partial(self._definition, OBO.IAO_0000424),
                 "expand_assertion_to": partial(self._definition, OBO.IAO_0000425),
             },
@@ -118,27 +111,11 @@ class Tags:
         }
 
     def other(self, tag: str, subject: str, value: str) -> None:
-        self._text(_predicate(tag), subject, value)
-
-    def end_stanza(self, subject: str) -> None:
-        while self._operands:
-            kind, members = self._operands.popitem()
-            if len(members) > 1:
-                self._add(subject, OWL.equivalentClass, self._writer.combination(kind, members))
-            else:  # The other operands were cut from this release, and one alone defines nothing.
-                pair = (subject, members[0]) if kind == OWL.intersectionOf else (members[0], subject)
-                self._add(pair[0], SUBCLASS_OF, pair[1])
+        self._text(annotation_property(tag), subject, value)
 
     def malformed(self, cause: str) -> None:
         self.malformed_line = max(self.malformed_line or 0, self._faults.line or 0)
         self._faults.add(cause)
-
-    def _notes(self, qualifiers: Qualifiers) -> list[Annotation]:
-        return [
-            (self._ids[key] if ":" in key else _predicate(key), text(value))
-            for key, value in qualifiers
-            if key not in _LOGICAL_QUALIFIERS
-        ]
 
     def _stray_id(self, subject: str, value: str) -> None:
         raise self._faults.error("this id is in no stanza. Is a [Term] line missing?")
@@ -149,23 +126,24 @@ class Tags:
             self._add(subject, predicate, text(value), qualifiers and self._notes(qualifiers))
 
     def _link(self, predicate: str, subject: str, value: str) -> None:
-        value, qualifiers = plain(value)
+        value, qualifiers = identifier(value)
         if value:
             self._add(
                 subject, predicate, self._header.relation(value), qualifiers and self._notes(qualifiers)
             )
 
     def _flag(self, predicate: str, node: str, subject: str, value: str) -> None:
-        value, qualifiers = plain(value)
+        value, qualifiers = identifier(value)
         if value.lower() == "true":
             self._add(subject, predicate, node, self._notes(qualifiers))
         elif value.lower() != "false":
             self.malformed(f"{value[:80]!r} is neither true nor false, and was left out.")
 
     def _alt_id(self, subject: str, value: str) -> None:
-        self._text(OBO_IN_OWL.hasAlternativeId, subject, value)
-        if identifier := plain(value)[0]:
-            self.merged.append((self._ids[identifier], subject))
+        value, qualifiers = identifier(value)
+        if value:
+            self._add(subject, OBO_IN_OWL.hasAlternativeId, text(value), self._notes(qualifiers))
+            self.merged.append((self._ids[value], subject))
 
     def _string(self, value: str) -> tuple[str, str]:
         """The quoted string that the value should begin with, and the rest."""
@@ -201,8 +179,8 @@ class Tags:
             self._text(XREF, subject, value)
 
     def _declaration(self, parent: str, predicate: str, _: str, value: str) -> None:
-        identifier, description, scope = quoted(value) or (plain(value)[0], "", "")
-        node = self._ids[identifier]
+        name, description, scope = quoted(value) or (plain(value)[0], "", "")
+        node = self._ids[name]
         self._add(node, TYPE, OWL.AnnotationProperty)
         self._add(node, RDFS.subPropertyOf, parent)
         self._add(node, predicate, text(description))
@@ -223,58 +201,8 @@ class Tags:
                 node = f"{text(string)}^^{self._ids[datatype]}"
             case [relation, string, _] if parts:
                 node = text(string)
-            case [relation, identifier]:
-                node = self._header.relation(identifier)
+            case [relation, name]:
+                node = self._header.relation(name)
             case _:
                 return self.malformed(f"{value[:80]!r} is not a property and its value, and was left out.")
         return self._add(subject, self._header.relation(relation.rstrip(":")), node, self._notes(qualifiers))
-
-    def _chain(self, subject: str, value: str) -> None:
-        links = [self._header.relation(word) for word in plain(value)[0].split()]
-        if links:
-            chain = self._writer.collection(links if len(links) > 1 else [subject, *links])
-            self._add(subject, OWL.propertyChainAxiom, chain)
-
-    def _superclass(self, subject: str, value: str) -> None:
-        rest, qualifiers = plain(value)
-        words = rest.split()
-        if len(words) == 2 and words[0] in self._header.metadata_tags:
-            self._property_value(subject, value)
-        elif parent := self._expression(words, qualifiers):
-            if qualifiers and "gci_relation" in (given := dict(qualifiers)) and "gci_filler" in given:
-                # The statement holds only under a condition, such as in one species.
-                relation, filler = (
-                    self._header.relation(given["gci_relation"]),
-                    self._ids[given["gci_filler"]],
-                )
-                condition = self._writer.restriction(relation, filler)
-                subject = self._writer.combination(OWL.intersectionOf, [subject, condition])
-            self._add(subject, SUBCLASS_OF, parent, qualifiers and self._notes(qualifiers))
-
-    def _operand(self, kind: str, _: str, value: str) -> None:
-        rest, qualifiers = plain(value)
-        if member := self._expression(rest.split(), qualifiers):
-            self._operands.setdefault(kind, []).append(member)
-
-    def _expression(self, words: list[str], qualifiers: Qualifiers) -> str | None:
-        """A class, or the restriction that a relation and a class stand for."""
-        if len(words) not in (1, 2):
-            self.malformed(f"{' '.join(words)[:80]!r} names no term, and was left out.")
-            return None
-        self.targets.add(filler := self._ids[words[-1]])
-        if len(words) == 1:
-            return filler
-        relation, given, writer = self._header.relation(words[0]), dict(qualifiers), self._writer
-        if given and (
-            bounds := [
-                writer.cardinality(relation, filler, kind, given[key])
-                for key, kind in _CARDINALITIES.items()
-                if key in given
-            ]
-        ):
-            return bounds[0] if len(bounds) == 1 else writer.combination(OWL.intersectionOf, bounds)
-        if given.get("all_only") == "true" and given.get("all_some") != "true":
-            return writer.restriction(relation, filler, OWL.allValuesFrom)
-        if words[0] in self._header.class_level:
-            return writer.restriction(relation, filler, OWL.hasValue)
-        return writer.restriction(relation, filler)

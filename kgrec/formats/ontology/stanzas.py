@@ -13,10 +13,13 @@ MAX_STANZA_CHARACTERS = 16 << 20
 _HEADING = re.compile(r"\n[ \t\ufeff]*+\[([A-Za-z]++)\]")
 _STRING = r'[^"\\]*+(?:\\.[^"\\]*+)*+'
 _QUALIFIER = re.compile(rf'([^\s={{}},"]++)\s*+=\s*+(?:"({_STRING})"|([^\s,{{}}"]++))')
-_TAIL = re.compile(rf"[ \t](?:!|(\{{\s*+(?:{_QUALIFIER.pattern}[\s,]*+)++\}})\s*+(?:!|$))")
+_END = rf"(?:!|(\{{\s*+(?:{_QUALIFIER.pattern}[\s,]*+)++\}})\s*+(?:!|$))"
+# No space need come before a comment or qualifiers. But free text has such marks, and so has a URL after / or #.
+_TEXT_END, _ID_END = re.compile(rf"[ \t]{_END}"), re.compile(rf"[^\\/#]{_END}")
 _QUOTED = re.compile(rf'"({_STRING})"')
 _XREF_LIST = re.compile(rf'\[((?:[^\]"\\]++|\\.|"{_STRING}"|")*+)\]')
 _XREF = re.compile(rf'((?:[^,"{{\\]++|\\.)++)(?:"{_STRING}"\s*+)?(?:\{{[^{{}}]*+\}})?')
+_WORD = re.compile(r"(?:\\.|\S)++")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t", "W": " "}
 
@@ -56,11 +59,34 @@ def plain(value: str) -> tuple[str, Qualifiers]:
     >>> plain('vT{2} {source="EX:1"} ! a comment')
     ('vT{2}', (('source', 'EX:1'),))
     """
-    if ("!" in value or "{" in value) and (tail := _TAIL.search(" " + value)):
-        pairs = _QUALIFIER.findall(tail[1]) if tail[1] else ()
-        qualifiers = tuple([(key, unescape(string or word)) for key, string, word in pairs])
-        return unescape(value[: tail.start()].rstrip()), qualifiers
+    if ("!" in value or "{" in value) and (end := _TEXT_END.search(" " + value)):
+        return unescape(value[: end.start()].rstrip()), _qualifiers(end[1])
     return unescape(value), ()
+
+
+def identifiers(value: str) -> tuple[list[str], Qualifiers]:
+    """As `plain`, for a value that consists of IDs.
+
+    >>> identifiers("part_of EX:1! a comment")
+    (['part_of', 'EX:1'], ())
+    """
+    qualifiers: Qualifiers = ()
+    if ("!" in value or "{" in value) and (end := _ID_END.search(" " + value)):
+        value, qualifiers = value[: end.start()], _qualifiers(end[1])
+    if "\\" in value:
+        return list(map(unescape, _WORD.findall(value))), qualifiers
+    return value.split(), qualifiers
+
+
+def identifier(value: str) -> tuple[str, Qualifiers]:
+    """For a value that is one ID. Some files have spaces in theirs."""
+    words, qualifiers = identifiers(value)
+    return " ".join(words), qualifiers
+
+
+def _qualifiers(block: str | None) -> Qualifiers:
+    pairs = _QUALIFIER.findall(block) if block else ()
+    return tuple([(key, unescape(string or word)) for key, string, word in pairs])
 
 
 def quoted(value: str) -> tuple[str, str, str] | None:
