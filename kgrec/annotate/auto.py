@@ -15,6 +15,7 @@ from kgrec.annotate.space import SAME_STEM, Embed, Space
 from kgrec.model.annotations import Basis, Match
 from kgrec.model.curation import Predicate
 from kgrec.terms.source import NameKind
+from kgrec.text.tokens import negated_by_affix
 
 _RUNNER_UP = 0.02  # The least probability of an alternative.
 _OBJECTION = 12  # The log-odds that a term loses for having been rejected for the very same words.
@@ -69,17 +70,20 @@ class Auto:
 
     def _misread(self, evidence: Evidence) -> np.ndarray:
         """The candidates that a `non-` denies, or that take an ordinary word for an acronym."""
-        dictionary, passage = self._space.dictionary, evidence.query.passage
-        denies = list(map(dictionary.contradicted, passage.wordings()))
-
-        def misread(home: int, name: int, label: int) -> bool:
-            text = dictionary.vocabulary.names[name].text
-            if may_be_a_word(text) and text.lower() in evidence.query.words and text not in passage.text:
-                return len(evidence.query.words) > 1
-            return denies[home](dictionary.words[name]) or denies[home](dictionary.words[label])
-
-        labels = self._space.vectors.first_names[evidence.terms]
-        return np.array(list(map(misread, evidence.home.tolist(), evidence.name.tolist(), labels.tolist())))
+        space, query, names = self._space, evidence.query, evidence.name
+        found = np.zeros(len(names), np.bool_)
+        for row in np.flatnonzero(space.acronyms[names] & (len(query.words) > 1)):
+            text = space.vocabulary.names[names[row]].text
+            found[row] = (
+                may_be_a_word(text) and text.lower() in query.words and text not in query.passage.text
+            )
+        labels, words = space.vectors.first_names[evidence.terms], space.dictionary.words
+        for home, wording in enumerate(query.passage.wordings()):
+            if negated_by_affix(wording):
+                denies = space.dictionary.contradicted(wording)
+                for row in np.flatnonzero(evidence.home == home):
+                    found[row] |= denies(words[names[row]]) or denies(words[labels[row]])
+        return found
 
     def _match(self, evidence: Evidence, row: int, chance: float) -> Match:
         query, used = evidence.query, evidence.used[row]

@@ -8,7 +8,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from kgrec.annotate.vocabulary import Name, Vocabulary
-from kgrec.text.tokens import FUNCTION_WORDS, Token, base_form, negated_by_affix, tokens
+from kgrec.text.tokens import FUNCTION_WORDS, base_form, negated_by_affix, tokens
+
+Words = tuple[str, ...]
 
 _LONGEST_ACRONYM = 5
 _PRONOUNCEABLE = re.compile(r"(?=.*[AEIOU])[A-Z]{1,5}")
@@ -32,50 +34,60 @@ class Dictionary:
         self.words = [tuple(map(self.base, name)) for name in spelled]
 
     @cached_property
-    def _tables(self) -> tuple[dict[tuple[str, ...], list[Name]], dict[str, list[int]]]:
-        """The names made of each phrase, and the lengths of those that start with each word, longest first."""
+    def _tables(self) -> tuple[dict[Words, list[Name]], dict[Words, tuple[int, ...]]]:
+        """The names made of each phrase, and the lengths of those with each first two words, longest first."""
         names, lengths = defaultdict(list), defaultdict(set)
         for name, phrase in zip(self.vocabulary.names, self.words, strict=True):
             if phrase:
                 names[phrase].append(name)
-                lengths[phrase[0]].add(len(phrase))
-        return names, {word: sorted(own, reverse=True) for word, own in lengths.items()}
+                lengths[phrase[:2]].add(len(phrase))
+        return names, {start: tuple(sorted(own, reverse=True)) for start, own in lengths.items()}
 
     def contradicted(self, text: str) -> Callable[[Sequence[str]], bool]:
         """A test of a name's words: `non-small cell carcinoma` contradicts those with `small` but no `non`."""
         denied = [(self.base(word), affix) for word, affix in negated_by_affix(text)]
-        return lambda name: bool(denied) and any(word in name and affix not in name for word, affix in denied)
+        return lambda name: any(word in name and affix not in name for word, affix in denied)
 
-    def find(self, text: str, found: Sequence[Token]) -> list[Occurrence]:
-        """The longest names among the text's tokens, from left to right. None starts or ends inside a compound."""
-        phrase = tuple(self.base(token.word) for token in found)
-        contradicted = self.contradicted(text)
+    def find(self, text: str) -> list[Occurrence]:
+        """The longest names in the text, from left to right. None starts or ends inside a compound."""
+        phrase = tuple(map(self.base, spelling(text)))
         named, lengths = self._tables
-        occurrences, first = [], 0
-        while first < len(phrase):
-            step = 1
-            if first == 0 or found[first - 1].start != found[first].start:
-                for length in lengths.get(phrase[first], ()):
-                    last = first + length - 1
-                    if last >= len(phrase) or not (names := named.get(phrase[first : last + 1])):
-                        continue
-                    start, end = found[first].start, found[last].end
-                    if last + 1 < len(phrase) and found[last + 1].end == end:
-                        continue
-                    if length < len(phrase):
-                        names = [name for name in names if _reads_as(name.text, text[start:end])]
-                    if names and not contradicted(phrase[first : last + 1]):
-                        occurrences.append(Occurrence(start, end, names))
-                        step = length
-                        break
-            first += step
+        runs = [
+            (first, first + length - 1, names)
+            for first, word in enumerate(phrase)
+            for length in lengths.get(phrase[first : first + 2], ()) + lengths.get((word,), ())
+            if first + length <= len(phrase) and (names := named.get(phrase[first : first + length]))
+        ]
+        if not runs:
+            return []
+        found, contradicted = tokens(text), self.contradicted(text)
+        occurrences: list[Occurrence] = []
+        for first, last, names in runs:
+            start, end = found[first].start, found[last].end
+            overlaps = occurrences and start < occurrences[-1].end
+            in_compound = (first and found[first - 1].start == start) or (
+                last + 1 < len(found) and found[last + 1].end == end
+            )
+            if overlaps or in_compound or contradicted(phrase[first : last + 1]):
+                continue
+            if last - first + 1 < len(phrase):
+                names = [name for name in names if _reads_as(name.text, text[start:end])]
+            if names:
+                occurrences.append(Occurrence(start, end, names))
         return occurrences
 
 
 def spelling(text: str) -> list[str]:
-    """The words of a text's tokens."""
-    plain = text.isascii() and text.replace(" ", "").isalpha()
-    return text.lower().split() if plain else [token.word for token in tokens(text)]
+    """The words of a text's tokens, found faster."""
+    if text.isascii() and text.replace(" ", "").isalpha():
+        return text.lower().split()
+    return [word for chunk in text.split() for word in _spelling(chunk)]
+
+
+@lru_cache(100_000)
+def _spelling(chunk: str) -> list[str]:
+    bare = chunk.strip("(),.;:")
+    return [bare.lower()] if bare.isascii() and bare.isalpha() else [token.word for token in tokens(chunk)]
 
 
 def base_forms(known: Container[str]) -> Callable[[str], str]:

@@ -10,7 +10,6 @@ from kgrec.model.annotations import Basis, Match
 from kgrec.model.curation import Predicate
 from kgrec.terms.source import NameKind
 from kgrec.text.normalise import key
-from kgrec.text.tokens import tokens
 
 # By the kind of name. They order the matches, and were not tuned.
 _SCORES = dict(zip(NameKind, (0.9, 0.85, 0.8, 0.75, 0.6, 0.6), strict=True))
@@ -18,7 +17,7 @@ _SCORES = dict(zip(NameKind, (0.9, 0.85, 0.8, 0.75, 0.6, 0.6), strict=True))
 
 def find_names(text: str, dictionary: Dictionary) -> Result:
     """A name that several terms share gives the one with the best claim to it, and the rest as alternatives."""
-    occurrences = dictionary.find(text, tokens(text))
+    occurrences = dictionary.find(text)
     if not occurrences:
         return Result([], [])
     kept = affirmed(text, occurrences, dictionary)

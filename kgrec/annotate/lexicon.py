@@ -1,12 +1,13 @@
 """The model-free views of a set of terms, built once and shared."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kgrec.annotate.dictionary import Dictionary
 from kgrec.annotate.linker import Linker
 from kgrec.annotate.shared import Shared
 from kgrec.annotate.spellings import Spellings
 from kgrec.annotate.vocabulary import Vocabulary
+from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.model.records import Binding, Field
 from kgrec.model.terms import Scope
 from kgrec.records.bindings import allowed
@@ -32,6 +33,7 @@ class Lexicon:
 
         spellings = cache.get(f"spellings/{within}", terms.stamp, Spellings, spell) if cache else spell()
         self.linker = Linker(self.vocabulary, spellings)
+        self.link = lru_cache(2_000)(self.linker.link)  # Forms ask about the same values again and again.
 
     @cached_property
     def dictionary(self) -> Dictionary:
@@ -51,5 +53,5 @@ class Lexicons:
 
     def link(self, terms: TermIndex, template: str, field: Field, text: str) -> Link | None:
         """The matcher for the values of bound fields."""
-        match = self.get(terms, field.binding).linker.link(text)
+        match = self.get(terms, field.binding).link(text) if len(text) <= MAX_SHORT_TEXT else None
         return Link(match.term.iri, NAME_MATCHER) if match and not match.needs_review else None

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kgrec.annotate.dictionary import base_forms, may_be_a_word, spelling
+from kgrec.annotate.dictionary import base_forms, is_acronym, may_be_a_word, spelling
 from kgrec.annotate.spellings import Spellings, is_movable
 from kgrec.annotate.vocabulary import Name, Vocabulary
 from kgrec.model.annotations import Basis, Match
 from kgrec.model.curation import Predicate
-from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.terms.source import NameKind
 from kgrec.text.normalise import key
 
@@ -18,11 +17,13 @@ _HANDLING_WORDS = """
     biopsy biopsies sample samples specimen specimens tissue tissues section sections fragment fragments
     whole bulk fresh frozen ffpe cultured isolated purified sorted human mouse murine of from"""
 _HANDLING = frozenset(_HANDLING_WORDS.split())
-_HEALTHY = frozenset(("normal", "healthy"))
+_HANDLING_OR_HEALTHY = _HANDLING | {"normal", "healthy"}
 _CELL_LINE = re.compile(r"[\s_-](cell[\s_-]?lines?|cells?)$", re.IGNORECASE)
 _ABBREVIATION = re.compile(r"\s\(([A-Za-z]{2,8})\)$")
 _IMPLIED_HEADS = ("cell", "tissue")
 _SMALL_BINDING = 40
+_AMBIGUOUS_LETTERS = 3
+_SPARE_CHARACTERS = 40  # By which a value may be longer than any name.
 _OTHER_SENSES = 20
 _REWORDED, _DOUBTFUL = 0.97, 0.8  # Scores.
 
@@ -51,7 +52,11 @@ class Linker:
     def link(self, text: str) -> Match | None:
         """A match that needs no review is sure enough to be stored without asking anyone."""
         text = text.strip()
-        for reading in self._readings(text) if len(text) <= MAX_SHORT_TEXT else ():
+        for reading in (
+            self._readings(text) if len(text) <= self._spellings.longest + _SPARE_CHARACTERS else ()
+        ):
+            if not reading.names:
+                continue
             ranked = _ranked(reading, text)
             if not ranked or ranked[0][1].kind > NameKind.NARROW:
                 continue
@@ -61,7 +66,11 @@ class Linker:
                 return None
             # A label gives way only to another term's exact name that is spelled alike; a synonym, to any.
             disputed = any(name.kind is not NameKind.LABEL or other[:2] <= rank[:2] for other in rivals)
-            sure = reading.safe and not disputed and self._hierarchy_agrees(name, reading.words)
+            sure = (
+                reading.safe
+                and not (disputed or self._is_initials(name))
+                and self._hierarchy_agrees(name, reading.words)
+            )
             relation = reading.relation if name.is_exact else Predicate.BROAD
             score = _DOUBTFUL if not sure else 1.0 if relation is Predicate.EXACT else _REWORDED
             return self._vocabulary.match(name, score, text, Basis.LEXICAL, relation, sure)
@@ -79,9 +88,10 @@ class Linker:
             yield _Reading(words, [name for name in labels if key(name.text).startswith(words[0])])
         if (short := _ABBREVIATION.search(text)) and _abbreviates(short[1], text[: short.start()]):
             yield from self._readings(text[: short.start()])
+        yield _Reading(words, self._reordered(words))
         for rest in _trimmed(words, _HANDLING):
-            yield _Reading(rest, self._named(rest) or self._spellings.reordered([*map(self._base, rest)]))
-        for rest in _trimmed(words, _HANDLING | _HEALTHY):
+            yield _Reading(rest, self._named(rest) or self._reordered(rest))
+        for rest in _trimmed(words, _HANDLING_OR_HEALTHY):
             specimens = [name for name in self._named(rest) if self._vocabulary.is_specimen(name.term)]
             yield _Reading(rest, specimens, Predicate.BROAD)
         if suffix := _CELL_LINE.search(text):  # HeLa cells are HeLa, but stem cells are no stem.
@@ -95,6 +105,14 @@ class Linker:
     def _named(self, words: Sequence[str]) -> list[Name]:
         return self._spellings.named([*map(self._base, words)])
 
+    def _reordered(self, words: Sequence[str]) -> list[Name]:
+        return self._spellings.reordered([*map(self._base, words)])
+
+    def _is_initials(self, name: Name) -> bool:
+        """A few letters stand for many things, and an ontology lists them for only some: MDS, AD."""
+        is_short = len(name.text) <= _AMBIGUOUS_LETTERS and is_acronym(name.text)
+        return is_short and name.kind is not NameKind.LABEL and len(self._vocabulary) > _SMALL_BINDING
+
     def _hierarchy_agrees(self, name: Name, words: Sequence[str]) -> bool:
         """Whether the last word is used as the hierarchy would have it.
 
@@ -104,8 +122,8 @@ class Linker:
         lies_below = self._vocabulary.lies_below
         if len(words) == 1:
             kinds = self._spellings.ending_in(self._base(words[0]))
-            others = sum(not lies_below(kind, name.term) for kind in kinds)
-            return others < max(_OTHER_SENSES, len(kinds) / 2)
+            others = (not lies_below(kind, name.term) for kind in kinds)
+            return len(kinds) < _OTHER_SENSES or sum(others) < max(_OTHER_SENSES, len(kinds) / 2)
         heads = [] if name.kind is NameKind.LABEL or not is_movable(words[-1]) else self._named(words[-1:])
         return all(lies_below(name.term, head.term) for head in heads if head.kind is NameKind.LABEL)
 
@@ -118,13 +136,15 @@ def _ranked(reading: _Reading, text: str) -> list[tuple[tuple[bool, bool, NameKi
 
 
 def _trimmed(words: list[str], spare: frozenset[str]) -> list[list[str]]:
-    """The words, and then what is left after taking ever more spare ones off either end."""
+    """What is left after taking ever more spare words off either end."""
+    if words[0] not in spare and words[-1] not in spare:
+        return []
     leading = next((at for at, word in enumerate(words) if word not in spare), None)
     trailing = next((at for at, word in enumerate(reversed(words)) if word not in spare), None)
     if leading is None or trailing is None or leading + trailing > len(spare):
         return []
     rests = [words[start : len(words) - cut] for start in range(leading + 1) for cut in range(trailing + 1)]
-    return sorted(rests, key=len, reverse=True)
+    return sorted(rests, key=len, reverse=True)[1:]
 
 
 def _abbreviates(short: str, long: str) -> bool:

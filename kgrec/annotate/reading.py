@@ -52,11 +52,10 @@ def affirmed(text: str, occurrences: list[Occurrence], dictionary: Dictionary) -
 
 def passages(text: str, dictionary: Dictionary) -> list[Passage]:
     text = html.unescape(text)  # Databases of descriptors export their web pages' entities.
-    found = tokens(text)
-    occurrences = dictionary.find(text, found)
+    occurrences = dictionary.find(text)
     groups: list[list[Phrase]] = []
     size = _PASSAGE_WORDS
-    for phrase in _phrases(found, affirmed(text, occurrences, dictionary), occurrences):
+    for phrase in _phrases(tokens(text), affirmed(text, occurrences, dictionary), occurrences):
         if size >= _PASSAGE_WORDS:
             groups.append([])
             size = 0

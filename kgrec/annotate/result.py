@@ -29,6 +29,8 @@ class Result(NamedTuple):
 
     def annotation(self, text: str, rejected: Collection[str] = ()) -> Annotation:
         """With each term once, at its best score, and without the IRIs in `rejected`."""
+        if not (self.terms or self.alternatives):
+            return Annotation(text, ())
         seen = set(rejected)
 
         def distinct(matches: Iterable[Match]) -> tuple[Match, ...]:

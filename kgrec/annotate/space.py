@@ -9,11 +9,11 @@ from rapidfuzz.distance import OSA
 from scipy.sparse import csr_array
 
 from kgrec.annotate.attributes import ATTRIBUTES
-from kgrec.annotate.dictionary import Dictionary, is_acronym
+from kgrec.annotate.dictionary import Dictionary, is_acronym, spelling
 from kgrec.annotate.swaps import Swaps
 from kgrec.annotate.vocabulary import Vocabulary
 from kgrec.text.embedder import Vectors, unit
-from kgrec.text.tokens import FUNCTION_WORDS, stem, tokens
+from kgrec.text.tokens import FUNCTION_WORDS, stem
 
 Embed = Callable[[Sequence[str]], Vectors]
 
@@ -66,6 +66,7 @@ class Space:
         self._weigh_words()
         numbered = ([self.word_numbers[word] for word in name] for name in content)
         self._swaps = Swaps(zip(vectors.owners.tolist(), numbered, strict=True))
+        self.relatives = lru_cache(20_000)(self._relatives)
         self.stems_of = lru_cache(20_000)(self._stems_of)
 
     def _weigh_words(self) -> None:
@@ -110,31 +111,40 @@ class Space:
         np.clip((cosines - 0.3) / 0.6, 0, _AT_MOST_RELATED, out=alike[:, :-1])
         opposed = np.zeros_like(alike)
         for row, against, word in zip(alike, opposed, words, strict=True):
-            if word in self.word_numbers:
-                others, kept, changed = map(np.array, self._swaps.of(self.word_numbers[word]))
-                if len(others):  # The cosine counts as two sightings.
-                    against[others] = changed / (2 + kept * 3 + changed)
-                    row[others] = (2 * row[others] + _AT_MOST_RELATED * kept) / (2 + kept + changed)
-            named = self.with_stem.get(ATTRIBUTES.get(stem(word), ""), [])
-            row[named], against[named] = _AT_MOST_RELATED, 0
-            if lacking := self.with_stem.get(f"{word.removesuffix('s')}less"):
-                row[lacking], against[lacking] = 0, 1
-            if same := self.with_stem.get(stem(word)):
-                row[same] = SAME_STEM
-            elif len(word) >= _SHORTEST_TYPO:
-                row[
-                    [at for *_, at in process.extract(word, self.words, scorer=OSA.distance, score_cutoff=1)]
-                ] = _TYPO
-            if word in self.word_numbers:
-                row[self.word_numbers[word]] = 1
+            others, kept, likeness, opposition = self.relatives(word)
+            row[others], against[others] = kept * row[others] + likeness, opposition
         return alike, opposed
+
+    def _relatives(self, word: str) -> tuple[np.ndarray, ...]:
+        """The words of which more is known than the cosine says.
+
+        With each come the share of the cosine's likeness to keep, the likeness to add, and how opposed it is.
+        """
+        found: dict[int, tuple[float, float, float]] = {}
+        own = [self.word_numbers[word]] if word in self.word_numbers else []
+        for other, kept, changed in zip(*self._swaps.of(own[0]), strict=True) if own else ():
+            sightings = 2 + kept + changed  # The cosine counts as two.
+            found[other] = (
+                2 / sightings,
+                _AT_MOST_RELATED * kept / sightings,
+                changed / (sightings + 2 * kept),
+            )
+        found |= dict.fromkeys(
+            self.with_stem.get(ATTRIBUTES.get(stem(word), ""), []), (0, _AT_MOST_RELATED, 0)
+        )
+        found |= dict.fromkeys(self.with_stem.get(f"{word.removesuffix('s')}less", []), (0, 0, 1))
+        if same := self.with_stem.get(stem(word)):
+            found |= dict.fromkeys(same, (0, SAME_STEM, 0))
+        elif len(word) >= _SHORTEST_TYPO:
+            typos = process.extract(word, self.words, scorer=OSA.distance, score_cutoff=1)
+            found |= {at: (0, _TYPO, 0) for *_, at in typos}
+        found |= dict.fromkeys(own, (0, 1, 0))
+        return np.array([*found], np.int64), *np.array([*found.values()], np.float32).reshape(-1, 3).T
 
     def _stems_of(self, term: int) -> frozenset[str]:
         """The stems in a term's names and definition."""
         first, last = self.vectors.first_names[term : term + 2]
-        words = [
-            self.dictionary.base(token.word) for token in tokens(self.vocabulary.term(term).definition or "")
-        ]
+        words = [*map(self.dictionary.base, spelling(self.vocabulary.term(term).definition or ""))]
         return frozenset(
             map(stem, words + [word for name in self.dictionary.words[first:last] for word in name])
         )

@@ -1,6 +1,6 @@
 """A vocabulary's names by their spelling, in a form that is quick to read back from disk."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -19,6 +19,7 @@ class Spellings:
     """`keys` is sorted, and the lists after it give each key's name. Phrases are made of base forms."""
 
     words: set[str]
+    longest: int
     keys: list[str]
     terms: list[int]
     kinds: list[int]
@@ -37,9 +38,10 @@ class Spellings:
                 own = ["".join(phrase), _unordered(phrase)]
             keys += own
             names += [name] * len(own)
+        longest = max((len(name.text) for name in names), default=0)
         order = sorted(range(len(keys)), key=keys.__getitem__)
         columns = ([names[at][column] for at in order] for column in range(3))
-        return cls(dictionary.known, [keys[at] for at in order], *columns)  # type: ignore[arg-type]
+        return cls(dictionary.known, longest, [keys[at] for at in order], *columns)  # type: ignore[arg-type]
 
     def named(self, phrase: Sequence[str]) -> list[Name]:
         return self._names(_joined(phrase)) if phrase else []
@@ -50,15 +52,14 @@ class Spellings:
 
     def ending_in(self, word: str) -> list[int]:
         """The terms with a label such as `renal cortex`, for `cortex`."""
-        return self.terms[self._places(f"^{word}")]
-
-    def _places(self, key: str) -> slice:
-        start = bisect_left(self.keys, key)
-        return slice(start, bisect_right(self.keys, key, start))
+        return [name.term for name in self._names(f"^{word}")]
 
     def _names(self, key: str) -> list[Name]:
-        places = range(len(self.keys))[self._places(key)]
-        return [Name(self.terms[at], KINDS[self.kinds[at]], self.texts[at]) for at in places]
+        names, at = [], bisect_left(self.keys, key)
+        while at < len(self.keys) and self.keys[at] == key:
+            names.append(Name(self.terms[at], KINDS[self.kinds[at]], self.texts[at]))
+            at += 1
+        return names
 
 
 def is_movable(word: str) -> bool:
@@ -68,6 +69,8 @@ def is_movable(word: str) -> bool:
 
 def _joined(phrase: Sequence[str]) -> str:
     """Without the breaks after letters: SK-OV-3 is SKOV3, but 1-5 is not 15."""
+    if (letters := "".join(phrase)).isalpha():
+        return letters
     return "".join([f"{word} " if word[-1].isdigit() else word for word in phrase])
 
 

@@ -113,7 +113,7 @@ class Workflows:
     def _term_vectors(self, request: Request, embedder: Embedder) -> TermVectors:
         vocabulary = request.lexicon.vocabulary
         return self._vectors.get(
-            (vocabulary, embedder), lambda: TermVectors(vocabulary, _for_terms(embedder))
+            (vocabulary, embedder.identity), lambda: TermVectors(vocabulary, _for_terms(embedder))
         )
 
     def _taught(self, request: Request) -> Auto:

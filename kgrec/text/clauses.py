@@ -56,7 +56,7 @@ _PREDICATE = _pattern(rf"""
 # What is said of the words after it: "no seizures", "normal hearing".
 _DETERMINER = _pattern(r"""
     (?<![\w-])(?:
-      (?P<ABSENT> no(?!\slonger) | not(?!\s(only|normal|otherwise)) | \w+n['’]t | never | neither | without
+      (?P<ABSENT> no(?!\slonger) | not(?!\s(only|normal|otherwise)) | \w+n['’]t | never | none | neither | without
         | den(y|ies|ied) | negative\sfor | free\s(of|from) | absence\sof | absent )
     | (?P<NORMAL> (?<!than\s)(?<!above\s)(?<!below\s)(?<!not\s)
         (normal|unaffected|unaltered|unchanged|unremarkable|uneventful) )

@@ -97,7 +97,7 @@ class OnnxEmbedder:
         by_length = defaultdict(list)
         for row, ids in enumerate(tokens):
             by_length[len(ids)].append(row)
-        pooled = {}
+        pooled: dict[int, Vectors] = {}
         for length, rows in by_length.items():
             step = max(1, _TOKENS_A_RUN // length)
             for start in range(0, len(rows), step):

@@ -23,6 +23,16 @@ T = TypeVar("T")
 
 _MAX_REPLY_TOKENS = 4096
 _TEXTS_A_REQUEST = 64
+_LONGEST_INPUT = 2000  # Characters, which keeps within the protocol's 8,192 tokens.
+_HEADERS = {
+    "accept",
+    "authorization",
+    "content-length",
+    "content-type",
+    "host",
+    "user-agent",
+    "x-stainless-raw-response",
+}
 _REST = 5  # Seconds for which a server that took no connection, for all the retries, is left alone.
 
 
@@ -64,10 +74,17 @@ class Endpoint:
         """Whatever goes wrong while it is in use comes out as `Unavailable`, without the key."""
         import openai
 
-        key = self.key or "none"  # Without one the client would send OPENAI_API_KEY, to any server.
+        # Left to itself, the client would send the OPENAI_* variables' key and headers to any server.
+        key = self.key or "none"
+        http = openai.DefaultHttpxClient(event_hooks={"request": [_drop_other_headers]})
         try:
             with openai.OpenAI(
-                base_url=self.url, api_key=key, timeout=self.timeout, max_retries=self.retries
+                base_url=self.url,
+                api_key=key,
+                default_headers={"Authorization": f"Bearer {key}"},
+                http_client=http,
+                timeout=self.timeout,
+                max_retries=self.retries,
             ) as it:
                 yield it
         except openai.APITimeoutError:
@@ -89,9 +106,14 @@ class Endpoint:
         return (text.replace(self.key, "[key]") if self.key else text)[:300]
 
 
+def _drop_other_headers(request: Any) -> None:
+    for name in request.headers.keys() - _HEADERS:
+        del request.headers[name]
+
+
 class _Embedding(msgspec.Struct):
-    index: int
     embedding: list[float]
+    index: int = 0  # Gemini leaves a 0 out.
 
 
 class _Embeddings(msgspec.Struct):
@@ -107,7 +129,7 @@ class RemoteEmbedder:
         rows = []
         with self._endpoint.client() as client:
             for start in range(0, len(texts), _TEXTS_A_REQUEST):
-                asked = list(texts[start : start + _TEXTS_A_REQUEST])
+                asked = [text[:_LONGEST_INPUT] or " " for text in texts[start : start + _TEXTS_A_REQUEST]]
                 create = client.embeddings.with_raw_response.create
                 reply = create(model=self._endpoint.model, input=asked, encoding_format="float")
                 given = {

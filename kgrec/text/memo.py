@@ -60,16 +60,17 @@ def remembered_vectors(embedder: Embedder, texts: Sequence[str], folder: Path, d
     """The texts' vectors. Each is computed once for a model, so an interrupted run or a new release of an
     ontology pays only for what is new."""
     memo = Memo(folder / f"vectors-{_digest(embedder.identity).hex()}.sqlite")
-    missing = {text for text, known in zip(texts, memo.get(texts), strict=True) if known is None}
-    if missing:
-        ordered = sorted(missing, key=len)
-        with task(description, sum(map(len, ordered))) as advance:
-            for start in range(0, len(ordered), _TEXTS_A_STEP):
-                step = ordered[start : start + _TEXTS_A_STEP]
-                vectors = embedder.embed(step).astype(np.float16)
-                memo.put(zip(step, map(np.ndarray.tobytes, vectors), strict=True))
+    known = {text: vector for text, vector in zip(texts, memo.get(texts), strict=True) if vector}
+    if missing := sorted({*texts} - known.keys(), key=len):
+        with task(description, sum(map(len, missing))) as advance:
+            for start in range(0, len(missing), _TEXTS_A_STEP):
+                step = missing[start : start + _TEXTS_A_STEP]
+                new = dict(
+                    zip(step, map(np.ndarray.tobytes, embedder.embed(step).astype(np.float16)), strict=True)
+                )
+                memo.put(new.items())
+                known |= new
                 advance(sum(map(len, step)))
-    packed = bytearray()
-    for known in memo.get(texts):
-        packed += known or b""
+    packed = b"".join(map(known.__getitem__, texts))
+    known.clear()
     return np.frombuffer(packed, np.float16).astype(np.float32).reshape(len(texts), -1)

@@ -80,7 +80,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         if "messages" in request:
             request |= json.loads(request["messages"][-1]["content"])
-        request["authorization"] = self.headers["authorization"]
+        request |= {"authorization": self.headers["authorization"], "headers": str(self.headers)}
         self.server.requests.append(request)
         status, body, headers = self.server.reply(request) or self.server.usual(request)
         content = json.dumps(body).encode()

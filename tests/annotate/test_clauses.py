@@ -10,6 +10,7 @@ from kgrec.text.clauses import Claim, clauses
     [
         ("cough but no rash", ["cough"]),
         ("No fever, rash or pain; tired", ["tired"]),
+        ("Most had jaundice, but none had fever", ["Most had jaundice"]),
         ("No fever, tired", ["tired"]),
         ("Seizures were not observed. Ataxia", ["Ataxia"]),
         ("Short roots; leaves similar to the wild type", ["Short roots"]),

@@ -3,9 +3,14 @@
 import csv
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from kgrec import Binding, Scope
+from kgrec import Binding, KnowledgeGraph, Scope
+from kgrec.annotate.dictionary import spelling
 from kgrec.annotate.lexicon import Lexicon
+from kgrec.model.shipped import ONTOLOGIES
+from kgrec.text.tokens import tokens
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +35,7 @@ def link(shared_demo):
         ("cell_type", "T-cells", "T cell"),
         ("cell_type", "peripheral blood mononuclear cells (PBMCs)", "peripheral blood mononuclear cell"),
         ("disease", "Chronic Myeloid Leukaemia", "chronic myeloid leukemia"),
+        ("disease", "COPD", "chronic obstructive pulmonary disease"),
         ("sex", "F", "female"),
         ("sex", "m", "male"),
     ],
@@ -50,6 +56,7 @@ def test_a_value_that_comes_down_to_a_name_is_linked(link, field, text, label):
         ("disease", "type 1 diabetes mellitus"),
         ("disease", "lung neoplasm"),
         ("disease", "ad"),
+        ("disease", "AD"),
         ("tissue", "liver and lung"),
         ("tissue", "non-liver"),
         ("tissue", "L"),
@@ -69,8 +76,6 @@ def test_no_word_that_matters_is_dropped(obo):
 
 
 def test_loaded_values_pool_without_a_model(monkeypatch, store, write):
-    from kgrec import KnowledgeGraph
-    from kgrec.model.shipped import ONTOLOGIES
 
     monkeypatch.setenv("KGREC_SENTENCE_MODEL", str(store))  # There is no model in it.
     file = write("t.csv", "tissue\nliver\nLiver biopsy tissue\nlivers\nlung\nlung\nliver or lung\n")
@@ -81,12 +86,19 @@ def test_loaded_values_pool_without_a_model(monkeypatch, store, write):
         assert (first.term.label, second.term.label) == ("liver", "lung")
 
 
-def test_links_of_real_values_are_precise(graph, data):
+def test_real_values_link_to_the_gold_term_or_one_below_it(graph, data):
     graph.load_ontology(data / "ontologies" / "cl.obo.gz")
     linker = Lexicon(graph.terms, Scope(("cl",))).linker
     with (data / "values" / "expression_atlas.tsv").open(encoding="utf-8") as lines:
         rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["field"] == "cell type"]
     links = [(linker.link(row["text"]), row["gold"]) for row in rows]
-    right = [match.term.id == gold for match, gold in links if match and not match.needs_review]
+    made = [(match.term, gold) for match, gold in links if match and not match.needs_review]
+    # The gold is at times an ancestor of the very term that the text names.
+    right = [gold in {each.id for each in (term, *graph.terms.ancestors(term.id))} for term, gold in made]
     assert len(right) > len(rows) / 2
     assert sum(right) / len(right) >= 0.97
+
+
+@given(st.text("aB1 .,-+(/)'sβ–\t", max_size=14))
+def test_the_quick_spelling_has_the_words_of_the_tokens(text):
+    assert spelling(text) == [token.word for token in tokens(text)]

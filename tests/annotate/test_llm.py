@@ -132,9 +132,11 @@ def test_the_key_stays_out_of_errors_logs_and_the_store(ask, stub, store, caplog
 
 
 def test_openais_settings_go_to_no_other_server(ask, stub, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Gateway: {KEY}\nAuthorization: {KEY}")
     ask("a cough", key="")
-    assert KEY not in stub.requests[0]["authorization"]
+    assert KEY not in stub.requests[0]["headers"]
 
 
 def test_embeddings_can_come_from_an_endpoint_but_auto_sends_nothing(demo, stub, tmp_path, monkeypatch):

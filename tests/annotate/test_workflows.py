@@ -29,6 +29,8 @@ TEXTS = [
         ("uberon", "Liver biopsy tissue", {"liver"}),
         ("uberon", "heart biopsy", {"heart"}),
         ("uberon", "cerebelum", {"cerebellum"}),
+        ("uberon", "livr", {"liver"}),
+        ("uberon", "kidny", {"kidney"}),
         ("uberon", "normal lung, adjacent", {"lung"}),
         ("cl", "cultured skin fibroblasts, passage 3", {"fibroblast"}),
         ("hp", "Her muscle tone is low.", {"Hypotonia"}),

@@ -19,7 +19,6 @@ from kgrec.formats.records.options import ReadOptions
 from kgrec.model.annotations import Annotation, Cutoffs, Workflow
 from kgrec.model.errors import InvalidInput, KgrecError
 from kgrec.model.files import replacing
-from kgrec.model.identifiers import check_name
 from kgrec.model.terms import Scope
 
 if TYPE_CHECKING:
@@ -93,6 +92,7 @@ def annotate(
     """Find the terms that a text, or each text in a table's column, stands for."""
     from kgrec.batches import Workers, run
     from kgrec.formats.annotations import annotation_bytes, format_of
+    from kgrec.model.identifiers import check_name
 
     cutoffs, reading = _settings(options)
     format = format or (format_of(output) if output else None)
@@ -147,7 +147,7 @@ def _texts(
         if column or _FILE_NAME.fullmatch(source):
             raise InvalidInput(f"There is no file {source!r}.")
         return [source], None
-    with read_table(source, reading) as read:
+    with read_table(source, reading, column) as read:
         if column is None and len(read.header) == 1:
             if read.find("text") is None:
                 console.note(f"Taking {read.header[0][:60]!r} as the column's name. It is not annotated.")
