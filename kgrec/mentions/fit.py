@@ -122,7 +122,9 @@ def _order(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     ) or any(word.written in ("to", "from", "by", "into", "via") for word in said):
         return None
     elif head.stem == name_head.stem:
-        return [Trait.REORDERED]
+        # What is said of the head must be in the name as it is: "seizures were absent" are no absence seizures.
+        fits = not _is_predicate(phrase) or any(word.lemma == said[-1].lemma for word in named)
+        return [Trait.REORDERED] if fits else None
     if len(said) == 1:
         return None
     # An adjective turns into the head: "hypoplastic nails", "nail hypoplasia".

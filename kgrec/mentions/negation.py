@@ -12,6 +12,7 @@ _CUE = re.compile(
     r"no(?<![a-z]no)(?:t|ne)?\b|n['’]t|ne(?:ver|ither|gative)|without|den[yi]|free|absen|ruled|exclud"
 )
 _WRAP = re.compile(r"\r?\n(?=[a-z])")
+_SHORTEST_WRAPPED = 40  # Characters in a line. A shorter one ends by choice, as in a list.
 _REACH = 500
 
 
@@ -27,15 +28,23 @@ def denied(text: str, spans: Sequence[Span]) -> set[Span]:
         if text.endswith(("non-", "Non-"), 0, span[0]) or text.startswith("-free", span[1])
     }
     for first, last, inside in _sentences(text, spans):
-        sentence = text[first:last]
-        if _CUE.search(sentence.lower()):
+        if _CUE.search(text[first:last].lower()):
             names = [(start - first, end - first) for start, end in inside]
-            parts = clauses(_WRAP.sub(lambda wrap: " " * len(wrap[0]), sentence), names)
+            parts = clauses(_unwrapped(text, first, last), names)
             starts = [first + part.start for part in parts]
             found.update(
                 span for span in inside if parts[bisect_right(starts, span[0]) - 1].claim is Claim.ABSENT
             )
     return found
+
+
+def _unwrapped(text: str, first: int, last: int) -> str:
+    def joined(wrap: re.Match[str]) -> str:
+        end = first + wrap.start()
+        is_wrapped = end >= _SHORTEST_WRAPPED and "\n" not in text[end - _SHORTEST_WRAPPED : end]
+        return " " * len(wrap[0]) if is_wrapped else wrap[0]
+
+    return _WRAP.sub(joined, text[first:last])
 
 
 def _sentences(text: str, spans: Sequence[Span]) -> Iterator[tuple[int, int, list[Span]]]:

@@ -20,6 +20,8 @@ from kgrec.model.senses import Document, Sense
 from kgrec.model.terms import Scope
 from kgrec.records.decisions import Decisions
 
+_ASKED_AT_ONCE = 1_000  # Each holds its context in memory meanwhile.
+
 
 class Search:
     def __init__(
@@ -67,7 +69,14 @@ class Search:
                 readings[0].term in self._labelled and Trait.CURATED not in readings[0].traits
             ):
                 asked[span] = *span, [each.term for each in readings]
-        answers = self._senses.choose(self._terms, text, list(asked.values()), document)
+        questions = list(asked.values())
+        answers = (
+            answer
+            for at in range(0, len(questions), _ASKED_AT_ONCE)
+            for answer in self._senses.choose(
+                self._terms, text, questions[at : at + _ASKED_AT_ONCE], document
+            )
+        )
         chosen = dict(zip(asked, answers, strict=True))
         for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
             best = found[start, end][0]

@@ -55,6 +55,7 @@ TERMS = [
     "kidney",
     "hearing impairment; EXACT deafness; is_a 14",
     "profound hearing impairment; is_a 48",
+    "absence fever; is_a 14",
 ]
 
 
