@@ -68,6 +68,11 @@ _SCOPE_END = {
         | with | because | due\sto | who | which | until )"""),
     Claim.NORMAL: _pattern(r"\b(and|with|because|due\sto|who|which|until)\b"),
 }
+_LEFT_OPEN = _pattern(r"(\b(can)?not|n['’]t)\s(be\s|been\s)?(\w+ly\s)?(ruled?\sout|excluded?)\b")
+_MAIN_VERB = _pattern(
+    rf"{_VERB.pattern}|\b(develop(s|ed)?|present(s|ed))\b"
+)  # It ends the scope of "without".
+_DENIES_A_WHOLE_LIST = _pattern(r"\b(den(y|ies|ied)|negative\sfor)\b")
 _JOINT = _pattern(r"\b(and|with)\b")
 _CLOSES_A_DENIED_LIST = _pattern(r"\bn?or\b")
 _PLURAL_SUBJECT = _pattern(r"\band\b.*\b(are|were)\b")
@@ -90,7 +95,7 @@ def clauses(text: str, names: Iterable[Span] = ()) -> list[Clause]:
     letters = list(text)
     for start, end in names:
         letters[start:end] = "x" * (end - start)
-    masked = "".join(letters)
+    masked = _LEFT_OPEN.sub(lambda doubt: "x" * len(doubt[0]), "".join(letters))
     found = []
     for number, sentence in enumerate(_between(_SENTENCE_END, masked, 0, len(text))):
         for start, end, claim in _claims(masked, list(_between(_CLAUSE_END, masked, *sentence))):
@@ -134,7 +139,9 @@ def _claims(text: str, spans: list[Span]) -> list[tuple[int, int, Claim]]:
             for later, item in enumerate(spans[number + 1 : number + _LONGEST_LIST], number + 1):
                 if _VERB.search(text, *item):
                     break
-                if _CLOSES_A_DENIED_LIST.search(text, *item):
+                if _CLOSES_A_DENIED_LIST.search(text, *item) or (
+                    _DENIES_A_WHOLE_LIST.search(text, start, end) and _JOINT.search(text, *item)
+                ):
                     denied_through = later
                     break
     return claims
@@ -174,6 +181,8 @@ def _determined(text: str, start: int, end: int) -> Iterator[tuple[int, int, Cla
     while cue := _DETERMINER.search(text, start, end):
         claim = Claim(str(cue.lastgroup))
         stop = _SCOPE_END[claim].search(text, cue.end(), end)
+        if cue[0].lower() == "without":
+            stop = _MAIN_VERB.search(text, cue.end(), stop.start() if stop else end) or stop
         if start < cue.start():
             yield start, cue.start(), Claim.PRESENT
         start = stop.start() if stop else end
