@@ -15,12 +15,13 @@ from kgrec.model.annotations import Annotation, Match, Workflow
 from kgrec.model.curation import Predicate
 from kgrec.model.errors import InvalidInput, Unavailable
 from kgrec.model.limits import MAX_LIST, MAX_SHORT_TEXT, at_most
-from kgrec.model.terms import Scope, Term
+from kgrec.model.terms import IS_A_OR_PART_OF, Scope, Term
 from kgrec.model.vocabulary import OWL
 from kgrec.terms.index import TermIndex
 from kgrec.text.placeholders import filled_key
 
 Json = dict[str, Any]
+_Ranked = tuple[Term, float, bool]  # With its score, and whether it is a sure match.
 
 ANY_TERM = {"id": f"{OWL.base}Thing", "name": "Any term"}
 MAX_SCOPES = 10  # Different sets of types in one batch. Each has its own dictionary and vectors.
@@ -52,13 +53,17 @@ class Reconciler:
                 raise InvalidInput(f"The query {name[:200]!r} needs `query` or `properties`.")
             groups[scope_of(terms, ontology, query.type)].append(name)
         at_most(MAX_SCOPES, len(groups), "different types in one batch")
-        found = {}
+        found: dict[str, Json] = {}
         for scope, names in groups.items():
             annotations = self._annotate([queries[name].query or "" for name in names], scope)
             for name, annotation in zip(names, annotations, strict=True):
                 limit = int(min(queries[name].limit, MAX_LIST))
-                found[name] = self._candidates(terms, scope, annotation, limit)[:limit]
-        return {name: {"result": found[name]} for name in queries}
+                if annotation.error:  # It must not cost the batch's other queries their answers.
+                    found[name] = {"result": [], "error": annotation.error}
+                else:
+                    ranked = self._ranked(terms, scope, annotation, limit)[:limit]
+                    found[name] = {"result": [_candidate(terms, scope, *each) for each in ranked]}
+        return {name: found[name] for name in queries}
 
     def _annotate(self, texts: Sequence[str], scope: Scope) -> list[Annotation]:
         if not self._graph.terms.mask(scope).any():
@@ -71,11 +76,9 @@ class Reconciler:
                 _log.warning("Reconciling by names alone. %s", error)
         return self._graph.annotate(texts, scope, Workflow.LEXICAL)
 
-    def _candidates(self, terms: TermIndex, scope: Scope, annotation: Annotation, limit: int) -> list[Json]:
+    def _ranked(self, terms: TermIndex, scope: Scope, annotation: Annotation, limit: int) -> list[_Ranked]:
         """The annotator's terms, then its runners-up among a search's. None scores above one before it."""
         text, chosen = annotation.text, annotation.terms or ()
-        if annotation.error:
-            raise InvalidInput(f"The query {text[:40]!r} failed. {annotation.error}")
         inside = terms.mask(scope)
         ruling = self._graph.curation.decisions.ruling(
             terms, text, within=lambda iri: (number := terms.number(iri)) is not None and bool(inside[number])
@@ -84,7 +87,7 @@ class Reconciler:
         if not ruling.settled and filled_key(text):
             with suppress(InvalidInput):  # Most texts are no ID.
                 if (number := terms.number(terms.current(text))) is not None:
-                    return [_candidate(terms.at(number), 1.0, True)] if inside[number] else []
+                    return [(terms.at(number), 1.0, True)] if inside[number] else []
             searched = terms.search(text, scope, limit) if len(text) <= MAX_SHORT_TEXT else []
             others = sorted((*annotation.alternatives, *searched), key=lambda match: -match.score)
             ranked += [(match.term, match.score, False) for match in others]
@@ -93,7 +96,7 @@ class Reconciler:
             if term.iri not in seen:
                 seen.add(term.iri)
                 ceiling = min(ceiling, float(score))
-                candidates.append(_candidate(term, ceiling, sure))
+                candidates.append((term, ceiling, sure))
         return candidates
 
 
@@ -112,8 +115,13 @@ def entity(term: Term) -> Json:
     return {"id": term.id, "name": term.label or term.id, **described}
 
 
-def _candidate(term: Term, score: float, sure: bool) -> Json:
-    return {**entity(term), "type": [ANY_TERM], "score": round(100 * score, 1), "match": sure}
+def _candidate(terms: TermIndex, scope: Scope, term: Term, score: float, sure: bool) -> Json:
+    """OpenRefine looks for the type that it asked for among the candidate's."""
+    number = terms.require(term.iri)
+    lineage = {terms.iris[each] for each in (number, *terms.hierarchy.ancestors(number, IS_A_OR_PART_OF))}
+    branches = (terms.cite(iri) for iri in scope.under if iri in lineage)
+    types = [*({"id": each.id, "name": each.label or each.id} for each in branches), ANY_TERM]
+    return {**entity(term), "type": types, "score": round(100 * score, 1), "match": sure}
 
 
 def _is_sure(match: Match) -> bool:

@@ -43,12 +43,9 @@ def write_table(file: BinaryIO, format: str, header: Sequence[str], rows: Iterab
     return file.writelines(f"{line_of(row, delimiter)}\n".encode() for row in chain([header], rows))
 
 
-def delimited(header: Sequence[str], rows: Iterable[Sequence[Cell]], delimiter: str) -> str:
-    return "".join(f"{line_of(row, delimiter)}\n" for row in chain([header], rows))
-
-
-def line_of(cells: Sequence[Cell], delimiter: str) -> str:
-    quoted = _QUOTED_IN_TSV if delimiter == "\t" else _QUOTED
+def line_of(cells: Sequence[Cell], delimiter: str, strict: bool = False) -> str:
+    """With `strict`, TSV too is quoted by RFC 4180."""
+    quoted = _QUOTED_IN_TSV if delimiter == "\t" and not strict else _QUOTED
 
     def written(cell: Cell) -> str:
         if not isinstance(cell, str):

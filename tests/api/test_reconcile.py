@@ -79,6 +79,19 @@ def test_the_default_server_matches_a_messy_value_and_offers_a_typos_term(demo_s
 def test_a_type_keeps_to_its_branch(http):
     kidney = reconcile(http, "cortex", type=["UBERON:0002113"])
     assert kidney and all("kidney" in candidate["name"] for candidate in kidney)
+    either = reconcile(http, "liver", type=[LIVER, LUNG])
+    assert [kind["name"] for kind in either[0]["type"]] == ["liver", "Any term"]
+
+
+def test_a_query_that_fails_leaves_the_others_their_answers(http):
+    queries = {"long": {"query": "liver " * 30_000}, "short": {"query": "liver"}}
+    answer = http.post(SERVICE, data={"queries": json.dumps(queries)}).json()
+    assert answer["long"]["result"] == [] and "limit" in answer["long"]["error"]
+    assert matched(answer["short"]["result"]) == [LIVER]
+
+
+def test_an_id_suggests_its_term(http):
+    assert http.get(f"{SERVICE}/suggest/entity", params={"prefix": LIVER}).json()["result"][0]["id"] == LIVER
 
 
 def test_curators_decisions_count(http, demo):

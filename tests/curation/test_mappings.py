@@ -86,6 +86,27 @@ def test_sssom_is_read_by_its_own_prefixes(lab, write, header):
     assert lab.curation.find("BM")[0].predicate is Predicate.BROAD
 
 
+def test_sssom_may_keep_its_header_in_a_file_beside_it(lab, write):
+    write("m.sssom.yml", HEADER.replace("#", ""))
+    lab.load_mappings(write("m.sssom.tsv", COLUMNS + "BM\tskos:exactMatch\t\tNO:2\n"))
+    assert said(lab) == {("BM", "EX:2", ACCEPT)}
+
+
+def test_sssom_may_have_the_text_as_its_object_and_several_authors(lab, write):
+    header = HEADER + "#  who: http://example.org/\n#object_type: rdfs literal\n"
+    table = "subject_id\tpredicate_id\tobject_label\tauthor_id\nNO:4\tskos:narrowMatch\tBM\twho:a|who:b\n"
+    lab.load_mappings(write("m.sssom.tsv", header + table))
+    [found] = lab.curation.find("BM", "EX:4")
+    assert (found.predicate, found.curator) == (Predicate.BROAD, "http://example.org/a|http://example.org/b")
+
+
+@pytest.mark.parametrize(("slot", "match"), [("#object_source: NO:all\n", "exact"), ("", "broad")])
+def test_no_term_in_one_source_or_of_one_kind_rules_out_no_other(shared_lab, write, slot, match):
+    file = write("m.sssom.tsv", f"{HEADER}{slot}{COLUMNS}liver\tskos:{match}Match\t\tsssom:NoTermFound\n")
+    [warning] = shared_lab.load_mappings(file).warnings
+    assert "only one source" in warning and said(shared_lab) == set()
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -100,6 +121,7 @@ def test_sssom_is_read_by_its_own_prefixes(lab, write, header):
         (COLUMNS + "BM\tskos:exactMatch\tmaybe\tEX:2\n", "line 2: predicate_modifier"),
         (COLUMNS + "BM\tskos:exactMatch\t\t\n", "line 2: object_id is empty"),
         ("#curie_map:\n#  EX: [\n" + COLUMNS, "line 2: the header is not valid YAML"),
+        (HEADER + COLUMNS + "BM\tskos:exactMatch\t\tEX:2\n", "line 4: the curie_map lacks the prefix 'EX'"),
         ("#curie_map: [a]\n" + COLUMNS, "line 1: the header's curie_map"),
         ("subject_id\tpredicate_id\tobject_id\nA:1\tskos:exactMatch\tEX:2\n", "no column 'subject_label'"),
     ],

@@ -77,6 +77,10 @@ def test_sssom_declares_its_prefixes_and_calls_no_loose_synonym_exact():
     assert all(row["confidence"] and row["subject_type"] == "rdfs literal" for row in rows)
 
 
+def test_sssom_quotes_any_cell_that_has_a_quote():
+    assert b'\t"5"" rod"\t' in annotation_bytes("sssom", [Annotation('5" rod', ())])
+
+
 SSSOM = shutil.which("sssom") or shutil.which(Path(__file__).parents[2] / "build/peers/bin/sssom")
 
 

@@ -16,6 +16,8 @@ _BRACKETED = re.compile(
 )
 _UNIT = re.compile(r"unit( ?\[.*\])?", re.I)
 _PAIR = re.compile(r"\s*([A-Za-z]{2})\s*=(.*)", re.S)
+# Other URLs, such as those of data files, are no terms.
+_TERM_URL = re.compile(r"https?://(purl\.obolibrary\.org/obo|www\.ebi\.ac\.uk/efo)/[A-Za-z]+_\w+", re.ASCII)
 _FORMAT_WORDS = re.compile(r"^s_|[._-]?(sdrf|isatab)\b|^sdrf[._-]", re.I)
 # Spreadsheets strip the zeros from bare accessions. These ontologies number their terms with seven digits.
 _SEVEN_DIGITS = {
@@ -34,7 +36,7 @@ _SEVEN_DIGITS = {
     "UBERON",
     "UO",
 }
-RESERVED = ("not available", "not applicable")
+_RESERVED = ("not available", "not applicable", "anonymized", "pooled")
 _TAXONOMIES = {"NEWT", "NCBITAXON", "NCBI TAXONOMY", "NCBITAX"}
 
 
@@ -80,8 +82,7 @@ def read(table: Table) -> RecordFile:
                 raise source.error(
                     line, f"the row has no {table.names[id_at]!r}, so it belongs to no sample."
                 )
-            study = options.study or ("" if study_at is None else cells[study_at].strip())
-            if not study or study.lower() in RESERVED:
+            if not (study := options.study or row_study(cells, study_at)):
                 study = named = named or file_study(source)
             _, values = samples.setdefault((study, id), (line, {}))
             for column in columns:
@@ -98,6 +99,10 @@ def read(table: Table) -> RecordFile:
             yield Row(qualified(study, id), study, _distinct(values), line)
 
     return RecordFile(names.fields, rows(), source.warnings)
+
+
+def row_study(cells: list[str], at: int | None) -> str:
+    return "" if at is None or cells[at].strip().lower() in _RESERVED else cells[at].strip()
 
 
 def _distinct(values: Collection[FieldValue]) -> tuple[FieldValue, ...]:
@@ -143,6 +148,8 @@ def value(field: str, text: str, ontology: str, accession: str) -> FieldValue | 
         accession = pairs.get("AC", accession)
         if pairs.keys() <= {"NT", "AC"} and len(pairs) == len(matches):
             text = pairs.get("NT", "")
+    if not accession.strip() and _TERM_URL.fullmatch(text.strip()):
+        accession = text
     term = _term(ontology.strip(), accession.strip())
     if not term and not text.strip():
         text = accession

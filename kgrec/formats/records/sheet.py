@@ -75,7 +75,8 @@ class Sheet:
         return qualified(self.study(cells), id) if self._has_local_ids else id
 
     def study(self, cells: list[str]) -> str | None:
-        study = "" if self.study_at is None else cells[self.study_at].strip()
-        if self.is_sdrf and study.lower() in sdrf.RESERVED:
-            study = ""
+        if self.is_sdrf:
+            study = sdrf.row_study(cells, self.study_at)
+        else:
+            study = "" if self.study_at is None else cells[self.study_at].strip()
         return self.table.source.options.study or study or self.file_study

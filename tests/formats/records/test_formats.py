@@ -81,6 +81,22 @@ def test_sdrf_rows_merge_into_samples_of_the_files_study(read):
     assert FieldValue("label", "NT=TMT126;MT=fixed;AC=MS:1", "MS:1") in second.values
 
 
+def test_sdrf_may_have_a_header_of_comments_and_a_terms_url_as_a_value(read):
+    human, raw = "http://purl.obolibrary.org/obo/NCBITaxon_9606", "https://example.org/PXD_1"
+    file = read(
+        "#file_format=SDRF\n#template=human,version=v1.1.0\n#template=olink,version=v1.0.0\n"
+        "source name\tcharacteristics[organism]\tcomment[file uri]\tcomment[proteomexchange accession number]\n"
+        f"a\t{human}\t{raw}\tanonymized\n",
+        "PXD1.sdrf.tsv",
+    )
+    [row] = file.rows
+    assert (row.study, row.values) == (
+        "PXD1",
+        (FieldValue("organism", human, human), FieldValue("file uri", raw)),
+    )
+    assert not file.warnings
+
+
 def test_two_files_named_sdrf_do_not_share_ids(read):
     one, other = read(SDRF, "sdrf.tsv"), read(SDRF.replace("liver", "skin"), "sdrf.tsv")
     assert not set(one.ids) & set(other.ids)
