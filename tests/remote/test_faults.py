@@ -147,6 +147,22 @@ def test_a_write_in_steps_that_is_cut_short_is_unseen_and_then_finished(
     assert not server.graphs("urn:kgrec:staging")
 
 
+@pytest.mark.engines("other")
+def test_a_load_in_steps_goes_on_after_a_step_is_broken_off(proxy, through, opened, write):
+    broken = []
+
+    def deadlock(text, _, forward):
+        if broken or not text.startswith("INSERT { GRAPH <urn:g>"):
+            return forward()
+        broken.append(text)
+        return replace(forward(b""), status=200, headers={"X-SQL-State": "40001"})
+
+    proxy.meddle = deadlock
+    through.graphs.load(write("g.nt", "<urn:s> <urn:p> <urn:o> ."), "urn:g")
+    assert broken
+    assert list(opened(replica=True).store.select("SELECT ?o { GRAPH <urn:g> { ?s ?p ?o } }")) == [["urn:o"]]
+
+
 def test_an_upload_that_loses_triples_publishes_nothing(proxy, through, server, write):
     proxy.meddle = lambda text, _, forward: forward(text.partition("\n")[2]) if text[:1] == "<" else forward()
     with pytest.raises(Unavailable, match="kept 1 of 2 triples"):

@@ -190,7 +190,8 @@ class Endpoint:
                 f"The store answered {status} {self._quoted(reply.reason_phrase)} {self._quoted(cause)}".strip()
             )
         if status == 206 or "x-sql-state" in reply.headers:
-            raise Interrupted("The store ran out of time, and gave a partial reply.")
+            cause = self._quoted(reply.headers.get("x-sql-message", ""))
+            raise Interrupted(f"The store broke off, and gave a partial reply. {cause}".strip())
         if "x-sparql-maxrows" in reply.headers:
             raise Capped("The store cut its reply short. It must allow 10,000 rows in a result.")
         if not self.remote.engine:

@@ -104,19 +104,20 @@ class Writer:
     def _deliver(self, draft: Draft, previous: Write, write: Write, term: int) -> None:
         steps = [*draft.steps, *_ending(previous, write, draft.entry(previous, write))]
         size = sum(step.size + (step.drains and self._endpoint.count(step.pattern, LONG)) for step in steps)
+        at_once = self._endpoint.engine.atomic and size <= AT_ONCE
         for pause in (*PAUSES, None):
             try:
                 if not self.is_sure and self.take_over().head == write:
                     return
                 if self._lease.term == term:
                     draft.is_in_doubt = True
-                    self._send(steps, previous, write, size)
+                    self._send(steps, previous, write, size, at_once)
                 if self._endpoint.count(logged(write.as_head)):
                     return
                 break
             except Interrupted as error:
                 self.is_sure = False
-                if pause is None or isinstance(error, Unanswered) or draft.uploads:
+                if pause is None or isinstance(error, Unanswered) or (at_once and draft.uploads):
                     raise  # The server may be at it for long yet, and would run both at once.
                 time.sleep(pause)
         begun = f'{{ {write.redo} ?steps }} UNION {{ {entry(write.number)} {KGREC.head} "{write}" }}'
@@ -127,9 +128,9 @@ class Writer:
         note = f" ;\nDELETE DATA {{ {staged(graph)} }}" * forget
         retrying(lambda: self._endpoint.update(f"DROP SILENT GRAPH {nt.iri(graph)}{note}", LONG))
 
-    def _send(self, steps: list[Step], previous: Write, write: Write, size: int) -> None:
+    def _send(self, steps: list[Step], previous: Write, write: Write, size: int, at_once: bool) -> None:
         guard = f"{self._lease.guard} {logged(previous.as_head)}"
-        if self._endpoint.engine.atomic and size <= AT_ONCE:
+        if at_once:
             heads = Step(f"{steps[-1].action} {steps[-2].action}")  # The guard must hold until the last.
             update = " ;\n".join(step.sparql(guard) for step in (*steps[:-2], heads))
             self._endpoint.update(update, LONG if size > 1_000 else 1)
