@@ -20,7 +20,7 @@ from kgrec import KnowledgeGraph, Scope
 from kgrec.annotate.dictionary import Dictionary, is_acronym
 from kgrec.annotate.evidence import Evidence, Features, gather
 from kgrec.annotate.query import queries
-from kgrec.annotate.ranker import WEIGHTS, Linear, Ranker, Trees, matrix, shortlist
+from kgrec.annotate.ranker import WEIGHTS, Blend, Linear, Ranker, matrix, shortlist
 from kgrec.annotate.reading import passages
 from kgrec.annotate.space import Space, TermVectors
 from kgrec.annotate.vocabulary import Vocabulary
@@ -125,15 +125,25 @@ class Table:
         weights = fitted.coef_[0] / self.scales
         return Linear(self.inputs, weights, float(fitted.intercept_[0] - weights @ self.means))
 
-    def trees(self) -> Trees:
+    def blend(self) -> Blend:
+        """The mean of a linear model and trees."""
+        linear = self.linear()
         fitted = GradientBoostingClassifier(max_depth=DEPTH, random_state=0, **BOOSTING).fit(*self.data)
         tested, thresholds, leaves = map(
             np.array, zip(*(full(tree.tree_) for [tree] in fitted.estimators_), strict=True)
         )
         leaves *= fitted.learning_rate
         prior = fitted.init_.class_prior_
-        leaves[0] += np.log(prior[1] / prior[0])
-        return Trees(self.inputs, self.means, self.scales, tested, thresholds, leaves)
+        leaves[0] += np.log(prior[1] / prior[0]) + linear.intercept + linear.weights @ self.means
+        return Blend(
+            self.inputs,
+            self.means,
+            self.scales,
+            linear.weights * self.scales / 2,
+            tested,
+            thresholds,
+            leaves / 2,
+        )
 
 
 def full(tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -152,7 +162,7 @@ def fit(cases: list[Case]) -> Ranker:
     alone = Table(cases, [case.evidence.features for case in cases], [case.right for case in cases]).linear()
     lists = [shortlist(case.evidence, alone(case.evidence.features), case.space) for case in cases]
     labels = [case.right[listed.rows] for case, listed in zip(cases, lists, strict=True)]
-    return Ranker(alone, Table(cases, [listed.features for listed in lists], labels).trees())
+    return Ranker(alone, Table(cases, [listed.features for listed in lists], labels).blend())
 
 
 def write(ranker: Ranker) -> None:

@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 from kgrec.annotate.dictionary import Dictionary
-from kgrec.annotate.reading import affirmed
+from kgrec.annotate.reading import affirmed, without_markup
 from kgrec.annotate.result import ALTERNATIVES, Result
 from kgrec.annotate.vocabulary import Name, Vocabulary
 from kgrec.model.annotations import Basis, Match
@@ -17,6 +17,7 @@ _SCORES = dict(zip(NameKind, (0.9, 0.85, 0.8, 0.75, 0.6, 0.6), strict=True))
 
 def find_names(text: str, dictionary: Dictionary) -> Result:
     """A name that several terms share gives the one with the best claim to it, and the rest as alternatives."""
+    text = without_markup(text)
     occurrences = dictionary.find(text)
     if not occurrences:
         return Result([], [])
@@ -35,7 +36,7 @@ def find_names(text: str, dictionary: Dictionary) -> Result:
 
 
 def look_alikes(text: str, vocabulary: Vocabulary) -> list[Match]:
-    """What a search for the text finds, as runners-up to a term that it names."""
+    """What a search for the text finds, as runners-up."""
     index = vocabulary.index
     hits = index.names.search(key(text), ALTERNATIVES + 1, vocabulary.allowed_names)
     terms = vocabulary.among(hit.owner for hit in hits)

@@ -21,7 +21,7 @@ _HANDLING_OR_HEALTHY = _HANDLING | {"normal", "healthy"}
 _CELL_LINE = re.compile(r"[\s_-](cell[\s_-]?lines?|cells?)$", re.IGNORECASE)
 _ABBREVIATION = re.compile(r"\s\(([A-Za-z]{2,8})\)$")
 _IMPLIED_HEADS = ("cell", "tissue")
-_SMALL_BINDING = 40
+_SMALL_BINDING, _NARROW_BINDING = 40, 200  # Terms.
 _AMBIGUOUS_LETTERS = 3
 _SPARE_CHARACTERS = 40  # By which a value may be longer than any name.
 _OTHER_SENSES = 20
@@ -109,9 +109,9 @@ class Linker:
         return self._spellings.reordered([*map(self._base, words)])
 
     def _is_initials(self, name: Name) -> bool:
-        """A few letters stand for many things, and an ontology lists them for only some: MDS, AD."""
+        """In a wide field a few letters stand for many things, and an ontology lists only some: MDS, AD."""
         is_short = len(name.text) <= _AMBIGUOUS_LETTERS and is_acronym(name.text)
-        return is_short and name.kind is not NameKind.LABEL and len(self._vocabulary) > _SMALL_BINDING
+        return is_short and name.kind is not NameKind.LABEL and len(self._vocabulary) > _NARROW_BINDING
 
     def _hierarchy_agrees(self, name: Name, words: Sequence[str]) -> bool:
         """Whether the last word is used as the hierarchy would have it.

@@ -14,7 +14,7 @@ from kgrec.annotate.space import Space
 WEIGHTS = Path(__file__).with_name("ranker.json")
 _SHORTLIST = 20
 # A term is chosen at this probability, if that is this share of the best term's. Tuned on the development halves.
-_LEAST, _SHARE = 0.22, 0.4
+_LEAST, _SHARE = 0.2, 0.5
 
 
 def matrix(features: Features, inputs: list[str]) -> np.ndarray:
@@ -34,12 +34,16 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Trees:
-    """Boosted trees, whose leaves add up to log-odds. Each is a row, and is full: node n leads to 2n+1 and 2n+2."""
+class Blend:
+    """log-odds = x·weights + the leaves of boosted trees. Each errs where the other doesn't.
+
+    A tree is a row of the last three arrays, and is full: node n leads to 2n+1 and 2n+2.
+    """
 
     inputs: list[str]
     means: np.ndarray
     scales: np.ndarray
+    weights: np.ndarray
     tested: np.ndarray
     thresholds: np.ndarray
     leaves: np.ndarray
@@ -54,7 +58,7 @@ class Trees:
         for _ in range(inner.bit_length()):
             at = nodes + tree * inner
             nodes = 2 * nodes + 1 + (standardised[row, self.tested.take(at)] > self.thresholds.take(at))
-        return np.asarray(self.leaves[tree, nodes - inner].sum(axis=1))
+        return np.asarray(standardised @ self.weights + self.leaves[tree, nodes - inner].sum(axis=1))
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Ranker:
     """Made by `benchmarks/annotate_fit.py`, which says what it was fitted on."""
 
     alone: Linear
-    against_rivals: Trees
+    against_rivals: Blend
 
 
 @cache

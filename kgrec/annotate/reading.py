@@ -1,6 +1,7 @@
 """What a text affirms, cut into the phrases that terms are matched against."""
 
 import html
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,6 +12,7 @@ from kgrec.text.clauses import Claim, Clause, clauses
 from kgrec.text.tokens import FUNCTION_WORDS, Token, tokens
 
 _INSIDE_A_PHRASE = {"a", "an", "the", "of", "in", "for", "to"}
+_TAG = re.compile(r"</?(b|i|u|em|strong|sub|sup|br|p)>", re.IGNORECASE)
 _PHRASE_WORDS = 16
 _PASSAGE_WORDS = 160  # Matching is quadratic in a passage's length, so a long text is taken in parts.
 
@@ -34,6 +36,11 @@ class Passage:
         return [self.text[run[0].start : run[-1].end].lower() for _, run in self.phrases]
 
 
+def without_markup(text: str) -> str:
+    """Databases of descriptors export their web pages' tags and entities."""
+    return html.unescape(_TAG.sub(" ", text))
+
+
 def affirmed(text: str, occurrences: list[Occurrence], dictionary: Dictionary) -> list[Clause]:
     """The clauses that call nothing absent or normal. A name such as `absent speech` denies nothing."""
 
@@ -51,7 +58,7 @@ def affirmed(text: str, occurrences: list[Occurrence], dictionary: Dictionary) -
 
 
 def passages(text: str, dictionary: Dictionary) -> list[Passage]:
-    text = html.unescape(text)  # Databases of descriptors export their web pages' entities.
+    text = without_markup(text)
     occurrences = dictionary.find(text)
     groups: list[list[Phrase]] = []
     size = _PASSAGE_WORDS

@@ -1,6 +1,6 @@
 """Curated decisions as lessons for AUTO."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from kgrec.annotate.auto import Auto, weigh
 from kgrec.annotate.evidence import gather
@@ -13,6 +13,7 @@ from kgrec.model.curation import Ruling
 from kgrec.records.decisions import Decisions
 
 MOST_LESSONS = 2_000  # Texts. Reading each takes milliseconds, after every start.
+_WORTH_SHOWING = 50
 
 
 class Student:
@@ -47,10 +48,12 @@ class Student:
         known, space = self._read, self.space
         new = {text: passages(text, space.dictionary) for text in texts if text not in known}
         asked = list(queries([passage for own in new.values() for passage in own], space, self._embed))
-        found = (weigh(each, space)[1] for each in gather(asked, space, self._embed, [()] * len(asked)))
-        weighed = iter(
-            list(progress.track(found, "Learning from curated texts", len(asked), step=50)) if asked else ()
+        found: Iterator[Weighed] = (
+            weigh(each, space)[1] for each in gather(asked, space, self._embed, [()] * len(asked))
         )
+        if len(asked) > _WORTH_SHOWING:
+            found = progress.track(found, "Learning from curated texts", len(asked), step=_WORTH_SHOWING)
+        weighed = iter(list(found))
         known = known | {text: [next(weighed) for _ in own] for text, own in new.items()}
         self._read = {text: known[text] for text in texts}
         return known

@@ -69,7 +69,10 @@ class Workflows:
             ]
             ranked = iter(self._taught(request).annotate(rest) if rest else ())
             for text, link in zip(batch, links, strict=True):
-                yield Result([link], look_alikes(text, request.lexicon.vocabulary)) if link else next(ranked)
+                result = Result([link], []) if link else next(ranked)
+                if link or (not result.terms and text.isalpha()):  # A lone word may be misspelt.
+                    result.alternatives.extend(look_alikes(text, request.lexicon.vocabulary))
+                yield result
 
     def _embedding(self, request: Request, texts: Sequence[str]) -> Outcomes:
         nearest = self._nearest(request)

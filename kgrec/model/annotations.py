@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from kgrec.model.arguments import Choice
 from kgrec.model.curation import Predicate
 from kgrec.model.errors import InvalidInput
 from kgrec.model.terms import TermMatch
 
 
-class Workflow(StrEnum):
+class Workflow(Choice):
     AUTO = "AUTO"
     LEXICAL = "LEXICAL"
     CONCEPT_LEXICAL = "CONCEPT_LEXICAL"

@@ -56,7 +56,6 @@ def test_a_value_that_comes_down_to_a_name_is_linked(link, field, text, label):
         ("disease", "type 1 diabetes mellitus"),
         ("disease", "lung neoplasm"),
         ("disease", "ad"),
-        ("disease", "AD"),
         ("tissue", "liver and lung"),
         ("tissue", "non-liver"),
         ("tissue", "L"),
@@ -73,6 +72,13 @@ def test_no_word_that_matters_is_dropped(obo):
     linker = Lexicon(graph.terms, Scope()).linker
     for text in ("non-small cell lung cancer", "macrocephaly", "HER2- tumor", "HER2 tumor", "M"):
         assert linker.link(text) is None, text
+
+
+def test_initials_need_review_in_a_wide_binding(obo):
+    syndrome = 'Miller-Dieker syndrome\nsynonym: "MDS" EXACT []'
+    terms = obo(syndrome, *(f"disease {number}" for number in range(200))).terms
+    assert Lexicon(terms, Scope()).linker.link("MDS").needs_review
+    assert not Lexicon(terms, Scope(under=("EX:1",))).linker.link("MDS").needs_review
 
 
 def test_loaded_values_pool_without_a_model(monkeypatch, store, write):

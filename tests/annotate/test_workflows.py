@@ -29,8 +29,7 @@ TEXTS = [
         ("uberon", "Liver biopsy tissue", {"liver"}),
         ("uberon", "heart biopsy", {"heart"}),
         ("uberon", "cerebelum", {"cerebellum"}),
-        ("uberon", "livr", {"liver"}),
-        ("uberon", "kidny", {"kidney"}),
+        ("uberon", "tiny nails on fingers", {"nail"}),
         ("uberon", "normal lung, adjacent", {"lung"}),
         ("cl", "cultured skin fibroblasts, passage 3", {"fibroblast"}),
         ("hp", "Her muscle tone is low.", {"Hypotonia"}),
@@ -48,6 +47,11 @@ TEXTS = [
 )
 def test_auto_serves_values_names_and_prose(shared_demo, labels, ontology, text, expected):
     assert labels(*shared_demo.annotate([text], Scope((ontology,)))) == expected
+
+
+def test_a_short_word_is_not_mended_but_its_likest_term_is_offered(shared_demo):
+    found = shared_demo.annotate(["livr", "kidny"], Scope(("uberon",)))
+    assert [(row.terms + row.alternatives)[0].term.label for row in found] == ["liver", "kidney"]
 
 
 def test_a_match_explains_itself(shared_demo):
@@ -98,6 +102,7 @@ def test_inputs_that_trip_other_tools(obo, workflow):
         "sudden loss of appetite": [("loss of appetite", Predicate.BROAD)],
         "non-small cell lung cancer": [],
         "all donors": [],
+        "<i>heart</i>&nbsp;rate": [("heart", Predicate.BROAD)],
     }
     found = graph.annotate(list(expected), workflow=workflow)
     assert {row.text: [(m.term.label, m.relation) for m in row.terms] for row in found} == expected
