@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from kgrec.formats.table_writer import TABLE_FORMATS, Cell, table_bytes
+from kgrec.formats.turtle import as_turtle
 from kgrec.formats.web_annotations import OA, found_triples
 from kgrec.model.errors import NotFound
 from kgrec.model.mentions import Findings
-from kgrec.model.vocabulary import KGREC, PREFIXES
+from kgrec.model.vocabulary import KGREC
 
 FORMATS = (*TABLE_FORMATS, "json", "jsonl", "ttl", "nt")
+_PREFIXES = ("dcterms", "kgrec", "obo", "prov", "rdf", "xsd")
 COLUMNS = ("document", "start", "end", "text", "term", "label", "score", "negated", "senses")
 
 
@@ -24,7 +26,7 @@ def mention_bytes(format: str, findings: Sequence[Findings]) -> bytes:
     if format == "jsonl":
         return msgspec.json.Encoder().encode_lines(map(_for_review, findings))
     lines = "".join(f"{triple} .\n" for triple in found_triples(f"{KGREC.base}mentions", findings)).encode()
-    return lines if format == "nt" else _turtle(lines)
+    return lines if format == "nt" else as_turtle(lines, _PREFIXES, oa=OA)
 
 
 def by_document(findings: Sequence[Findings]) -> list[dict[str, object]]:
@@ -61,11 +63,3 @@ def _for_review(findings: Findings) -> dict[str, object]:
     about = msgspec.to_builtins(text.about) if text.about else {}
     known = {name: value for name, value in about.items() if value}
     return {"doc_id": text.id, **known, "text": text.text, "annotations": annotations}
-
-
-def _turtle(ntriples: bytes) -> bytes:
-    import pyoxigraph as ox
-
-    prefixes = {name: PREFIXES[name] for name in ("dcterms", "kgrec", "obo", "prov", "rdf", "xsd")}
-    parsed = ox.parse(ntriples, ox.RdfFormat.N_TRIPLES, lenient=True)
-    return ox.serialize(parsed, format=ox.RdfFormat.TURTLE, prefixes=prefixes | {"oa": OA.base}) or b""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kgrec.mentions.abbreviations import Definition, definitions
+from kgrec.mentions.capitals import calmed
 from kgrec.mentions.codes import code_of, stems
 from kgrec.mentions.coordination import conjuncts
 from kgrec.mentions.lexicon import Lexicon
@@ -55,6 +56,7 @@ class Matcher:
         self._wanted = CodeSet(np.concatenate([named, np.array(list(phrases.by_code), np.int64)]))
 
     def candidates(self, text: str) -> Candidates:
+        text = calmed(text, lambda word: any(Trait.ACRONYM in each.traits for each in self._read[word]))
         tokens = self._scanner.tokens(text)
         spans = [span for run in self._wanted.runs(tokens.codes) for span in tokens.spans(*run)]
         spans += [

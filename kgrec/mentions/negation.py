@@ -13,6 +13,9 @@ _CUE = re.compile(
 )
 _WRAP = re.compile(r"\r?\n(?=[a-z])")
 _SHORTEST_WRAPPED = 40  # Characters in a line. A shorter one ends by choice, as in a list.
+# "No change in the liver" denies the change.
+_PLACE = re.compile(r"(?<!not )\b(?:in|on|at|within|between)\s(?:(?!n?or\b)[\w-]+\s){0,2}$")
+_NEAR = 50
 _REACH = 500
 
 
@@ -32,9 +35,12 @@ def denied(text: str, spans: Sequence[Span]) -> set[Span]:
             names = [(start - first, end - first) for start, end in inside]
             parts = clauses(_unwrapped(text, first, last), names)
             starts = [first + part.start for part in parts]
-            found.update(
-                span for span in inside if parts[bisect_right(starts, span[0]) - 1].claim is Claim.ABSENT
-            )
+            for start, end in inside:
+                at = bisect_right(starts, start) - 1
+                if parts[at].claim is Claim.ABSENT and not _PLACE.search(
+                    text, max(starts[at], start - _NEAR), start
+                ):
+                    found.add((start, end))
     return found
 
 

@@ -87,6 +87,14 @@ def test_what_only_resembles_a_name_is_left_alone(ex, text):
     assert ex.mentions(text) == []
 
 
+def test_a_title_in_capitals_is_read_as_words(ex, found):
+    assert found(ex, "ALL TISSUE WAS FROM THE EAR, NOT THE BA. In ALL, it is.") == [
+        ("EAR", "ear"),
+        ("BA", "basilar artery"),
+        ("ALL", "acute lymphoblastic leukemia"),
+    ]
+
+
 def test_the_number_of_a_reference_is_no_part_of_the_word(ex, found):
     assert found(ex, "fever¹² and her left hand") == [("fever", "fever"), ("hand", "hand")]
 
@@ -147,7 +155,13 @@ def test_nested_mentions_are_kept_unless_they_mislead(ex, found):
         ("no rash\ncough", ["rash"]),
         ("Fever was absent. A cough stayed.", ["Fever"]),
         ("He is fever-free, with absent speech and a cough.", ["fever"]),
+        ("No change in the liver, and no tumor in the left kidney.", ["tumor"]),
+        ("It is in the heart but not in the liver.", ["liver"]),
         ("Not only a cough but also a rash.", []),
+        ("Most had a cough, but none had fever.", ["fever"]),
+        ("Negative for fever, rash, and cough.", ["fever", "rash", "cough"]),
+        ("Patients without fever developed a cough.", ["fever"]),
+        ("A tumor cannot be ruled out, and an abscess was not excluded.", []),
     ],
 )
 def test_negation(ex, text, denied):
