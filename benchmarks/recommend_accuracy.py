@@ -38,12 +38,16 @@ def show(report: Report) -> None:
             *(scores.get(each, "") for each in methods),
             f"{auto.calibration_error:.3f}",
         )
-    by_field = report.result(Setting.STUDY).by_field
-    print("\nNew study:", ", ".join(f"{field} {score:.2f}" for field, score in by_field.items()))
+    print()
+    for result in report.results:
+        if result.setting is Setting.STUDY:
+            print(
+                f"New study, {result.method}:",
+                *(f"{name} {mrr:.2f}" for name, mrr in result.by_field.items()),
+            )
     review = report.review
-    print(
-        f"Review: AUROC {review.auroc:.3f}; flags {review.right_flagged:.1%} of right values, {review.wrong_flagged:.1%} of swapped"
-    )
+    flagged = f"{review.right_flagged:.1%} of right values and {review.wrong_flagged:.1%} of swapped ones"
+    print(f"Review: AUROC {review.auroc:.3f}. It flags {flagged}.")
 
 
 if __name__ == "__main__":

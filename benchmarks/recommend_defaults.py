@@ -122,7 +122,7 @@ def train(lessons: list[Lesson], hidden: int, epochs: int, decay: float, seed: i
 def trained(practised: list[Exercise]) -> Weights:
     choice = train(choice_lessons(practised), hidden=48, epochs=20, decay=5e-4)
     lessons = doubt_lessons(choice, practised)
-    doubt = train(lessons, hidden=16, epochs=8, decay=1e-3)
+    doubt = train(lessons, hidden=32, epochs=16, decay=3e-4)
     return Weights(choice, doubt, threshold(doubt, lessons))
 
 

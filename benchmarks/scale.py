@@ -63,7 +63,16 @@ def load_terms() -> Run:
 
 def load_records(size: int) -> Run:
     store = shutil.copytree(BUILD / "scale-terms", fresh("scale-loading"))
-    options = ["--template", "made", "--id-column", "sample", "--study-column", "study", "--bind", "disease=made"]
+    options = [
+        "--template",
+        "made",
+        "--id-column",
+        "sample",
+        "--study-column",
+        "study",
+        "--bind",
+        "disease=made",
+    ]
     load = run_command(*KGREC, "load", "records", generated.records_file(size), *options, "--store", store)
     store.rename(fresh(f"scale-{size}"))
     return load

@@ -4,6 +4,7 @@ from kgrec.model.records import Field
 from kgrec.model.terms import Term
 from kgrec.recommend.showing import commonest, shown
 from kgrec.recommend.typed import fit
+from kgrec.records.bindings import allowed
 from kgrec.records.table import Table, Value
 from kgrec.terms.index import TermIndex
 from kgrec.text.normalise import key
@@ -15,6 +16,8 @@ class Pools:
         self._by_field: dict[str, tuple[int, dict[str | None, list[int]]]] = {}
 
     def show(self, terms: TermIndex, field: Field, pool: str) -> tuple[str, Term | None]:
+        if option := allowed(terms, field.binding).options.get(pool):
+            return shown(terms, field, *option)
         spellings: dict[str, int] = {}
         term = None
         for value, uses in self._values(field, pool):
@@ -22,7 +25,11 @@ class Pools:
         return shown(terms, field, commonest(spellings) if spellings else pool, term)
 
     def fits(self, terms: TermIndex, field: Field, pool: str, typed: list[str]) -> bool:
-        """Whether what was typed starts the value, one of its words, or a name of its term."""
+        """Whether the field's list of values, if it has one, has the value; and what was typed starts the value,
+        one of its words, or a name of its term."""
+        within = allowed(terms, field.binding)
+        if within.is_closed and pool not in within.options and pool not in within.option_terms:
+            return False
         if not typed:
             return True
         values = [value for value, _ in self._values(field, pool)]

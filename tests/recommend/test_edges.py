@@ -27,7 +27,8 @@ def test_graphql_recommends_by_every_strategy(demo_server, samples, form):
 def test_graphql_reviews_lists_rules_and_names_a_mistyped_field(demo_server):
     found = demo_server.data("""{
       review(template: "samples", fields: ["tissue", "sex"], record: "S001", values: [
-        {field: "tissue", value: "brain"}, {field: "disease", value: "hepatoma"}, {field: "cell_type", value: "hepatocyte"}
+        {field: "tissue", value: "brain"}, {field: "disease", value: "hepatoma"},
+        {field: "cell_type", value: "hepatocyte"}
       ]) { field unlikely reason suggestions { value } moreSpecific { value } }
       rules(template: "samples", field: "tissue", limit: 3) { conclusion { field } confidence } }""")
     tissue, sex = found["review"]

@@ -33,7 +33,7 @@ def test_an_unlikely_value_is_flagged_with_a_reason_and_a_better_one(samples, fo
 @pytest.mark.parametrize("tissue", ["a wholly new thing", "liver lobule"])
 def test_a_value_that_is_merely_new_is_not_unlikely(samples, form, tissue):
     review = by_field(samples.review("samples", form(tissue=tissue, disease="asthma")))["tissue"]
-    assert not review.unlikely and review.surprise <= 0
+    assert not review.unlikely and review.surprise <= 1
 
 
 def test_a_value_alone_is_not_unlikely(samples, form):

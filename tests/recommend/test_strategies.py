@@ -2,7 +2,7 @@
 
 import pytest
 
-from kgrec import Binding, Field, FieldValue, KgrecError, Strategy, Template
+from kgrec import Binding, Field, FieldValue, KgrecError, Option, Strategy, Template
 
 every_strategy = pytest.mark.parametrize("strategy", Strategy)
 LIVER, LUNG = "UBERON:0002107", "UBERON:0002048"
@@ -99,6 +99,13 @@ def test_a_value_outside_the_binding_is_never_offered_as_a_term(demo, strategy):
     inside = {LIVER, *(term.id for term in demo.terms.descendants(LIVER, ("IS_A", "PART_OF")))}
     assert LIVER in (terms := {each.term.id for each in found if each.term})
     assert terms <= inside
+
+
+@every_strategy
+def test_a_list_of_values_keeps_out_what_was_stored_before_it(graph, load, strategy):
+    load(["colour", "note"], [("teal", "x")] * 3 + [("RED", "x")])
+    graph.templates.bind("t", {"colour": Binding(options=(Option("red"),))})
+    assert values(graph.recommend("t", "colour", strategy=strategy)) == ["red"]
 
 
 @every_strategy

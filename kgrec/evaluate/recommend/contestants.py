@@ -19,13 +19,14 @@ from kgrec.recommend.rules import Rules
 from kgrec.recommend.typed import typed_words
 from kgrec.records.table import Table
 from kgrec.terms.index import TermIndex
-from kgrec.text.normalise import key
 
 RANKS = 3
 
 
 class Answer(NamedTuple):
-    pool: str
+    """`pool` is None for a text that has yet to be linked."""
+
+    pool: str | None
     text: str
     score: float
 
@@ -75,10 +76,7 @@ class Contestants:
     def answers(self, strategy: Strategy, field: Field, form: Form, typed: str | None = None) -> list[Answer]:
         if strategy is Strategy.AUTO:
             found = self.auto.suggest(field, form, typed, RANKS)
-            return [
-                Answer(each.term.iri if each.term else key(each.value), each.value, each.score)
-                for each in found
-            ]
+            return [Answer(each.term and each.term.iri, each.value, each.score) for each in found]
         items = [(each.field, each.pool or "") for each in form.values if each.field not in self._free_text]
         question = strategy, field.name, () if strategy is Strategy.MAJORITY else tuple(items), typed
         if question not in self._counted:

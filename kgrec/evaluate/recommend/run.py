@@ -170,9 +170,7 @@ class _Run:
             for strategy in strategies:
                 if strategy is Strategy.AUTO or setting not in _AUTO_ALONE:
                     found = contestants.answers(strategy, table.template.field(field.name), form, typed)
-                    pools = [
-                        each.pool if table is self._table else self._pool(field, each.text) for each in found
-                    ]
+                    pools = [each.pool or self._pool(field, each.text) for each in found]
                     rank = reciprocal_rank([pool in right for pool in pools])
                     method = strategy.value if table is self._table else UNBOUND
                     self.outcomes.append(
@@ -182,6 +180,7 @@ class _Run:
                     )
 
     def _pool(self, field: Field, text: str) -> str | None:
+        """What a text would count as once it was saved."""
         return self._linker.value(self._table.template.name, field, text).pool
 
     def _swap(self, contestants: Contestants, questions: list[_Question]) -> None:

@@ -32,8 +32,8 @@ class Counts(NamedTuple):
 
     @property
     def is_free_text(self) -> bool:
-        """As in a title, where values hardly ever repeat."""
-        return self.values > 0.8 * self.cells > 40
+        """As in a title, where values hardly ever repeat; though among very many, chance repeats some."""
+        return self.values > 0.8 * self.cells > 40 or self.values > max(0.2 * self.cells, 50_000)
 
 
 class Cells:

@@ -13,7 +13,7 @@ from kgrec.recommend.auto.cells import TIE, Cells
 from kgrec.recommend.auto.clues import Reader, term_of, whole
 from kgrec.recommend.auto.completer import Completer
 from kgrec.recommend.auto.index import FieldIndex
-from kgrec.recommend.showing import commonest, shown
+from kgrec.recommend.showing import commonest, counted, shown
 from kgrec.records.bindings import allowed
 from kgrec.records.table import Value
 from kgrec.terms.search import Hit
@@ -41,6 +41,7 @@ class Choices:
         )
         self.wholes: dict[str, list[int]] = {}
         self._named = lru_cache(_REMEMBERED)(self._with_name)
+        self.search = lru_cache(_REMEMBERED // 4)(self._search)
         self._completer = Completer()
         self._completed = self._aliased = self._spelled = 0
         self.refresh()
@@ -115,9 +116,6 @@ class Choices:
             self._completed, self._aliased = sizes
         return self._completer.fits(typed, self.offered)
 
-    def search(self, typed: list[str], limit: int) -> list[Hit]:
-        return self.terms.names.search(" ".join(typed), limit, self._allowed_names) if self.has_terms else []
-
     @cached_property
     def broadest(self) -> list[int]:
         """The allowed terms with the most children: somewhere to start when nothing else is known."""
@@ -128,6 +126,9 @@ class Choices:
     @cached_property
     def _allowed_names(self) -> np.ndarray:
         return np.asarray(self.allowed.mask[self.terms.names.owners])
+
+    def _search(self, typed: str, limit: int) -> list[Hit]:
+        return self.terms.names.search(typed, limit, self._allowed_names) if self.has_terms else []
 
     def _with_name(self, words: str) -> list[tuple[int, NameKind]]:
         return [
@@ -151,18 +152,17 @@ class Choices:
         values, records = columns["value"].take(groups).tolist(), columns["records"].take(groups).tolist()
         return dict(zip(values, groups.tolist(), strict=True)), dict(zip(values, records, strict=True))
 
-    def _shown(self, number: int, text: str, term: str | None) -> tuple[str, Term | None, int, int]:
-        """A candidate's text and term, and the records and studies that have it."""
-        if number < 0:
-            return *shown(self.terms, self.field, text, term), 0, 0
-        records, studies, loose = (
-            self.index.values[name].item(number) for name in ("records", "studies", "loose")
-        )
-        return (
-            *shown(self.terms, self.field, commonest(self.index.spellings[number]), term),
-            records,
-            studies - loose,
-        )
+    def _shown(self, number: int, text: str, iri: str | None) -> tuple[str, Term | None, int, int, str]:
+        """A candidate's text and term; the records and studies that have it, and the same in words."""
+        index, records, studies = self.index, 0, 0
+        if number >= 0:
+            text, records = commonest(index.spellings[number]), index.values["records"].item(number)
+            studies = index.values["studies"].item(number) - index.values["loose"].item(number)
+        text, term = shown(self.terms, self.field, text, iri)
+        if records:
+            among = f" of {counted(studies, 'study', 'studies')}" if studies else ""
+            return text, term, records, studies, f"In {counted(records, 'record')}{among}"
+        return text, term, 0, 0, "Allowed, and not used yet" if term or number >= 0 else "Not used yet"
 
     def _names(self, values: range) -> Iterator[tuple[int, str, bool]]:
         for value in values:

@@ -151,7 +151,7 @@ class Reader:
     def __init__(self, terms: TermIndex) -> None:
         self.terms = terms
         self.ancestors = lru_cache(10_000)(self._ancestors)
-        self.read = lru_cache(2_000)(self._read)
+        self._remembered = lru_cache(2_000)(self._read)
         self._label = lru_cache(10_000)(lambda iri: terms.cite(iri).label)
         self._inherited = lru_cache(10_000)(self._inherited_from)
 
@@ -165,12 +165,17 @@ class Reader:
         return (term and self._label(term)) or value.text
 
     def key(self, value: Value) -> str:
-        return _key(self.label(value)) if term_of(value) else value.pool or ""
+        return (
+            _key(self.label(value)[:_LONGEST_READ]) if term_of(value) else (value.pool or "")[:_LONGEST_READ]
+        )
 
     def clues(self, value: Value) -> tuple[int, ...]:
         """That the field is filled (first), that it has this value, the value's words, and what it inherits."""
         own, term = self._own(value), term_of(value)
         return tuple(dict.fromkeys(own + self._inherited(value.field, term) if term else own))
+
+    def read(self, value: Value) -> Reading:
+        return self._remembered(value) if len(value.text) < _LONGEST_READ else self._read(value)
 
     def _own(self, value: Value) -> list[int]:
         words = _words(self.key(value).split()[:_MOST_WORDS])

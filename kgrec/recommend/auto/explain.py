@@ -7,7 +7,7 @@ from kgrec.model.recommendations import Reason, ReasonKind, Recommendation
 from kgrec.recommend.auto.candidates import Candidate
 from kgrec.recommend.auto.choices import Choices
 from kgrec.recommend.auto.evidence import Evidence
-from kgrec.recommend.showing import counted, quoted
+from kgrec.recommend.showing import quoted
 
 _MOST_REASONS = 3
 # A value of the form counts if one of its clues multiplies the candidate's odds by this much, and isn't a fluke.
@@ -23,12 +23,8 @@ _WORDING = {
 
 def explained(evidence: Evidence, chosen: list[tuple[int, float]]) -> list[Recommendation]:
     """From the candidates' places and chances."""
-    context, home, backing, reader = (
-        evidence.context,
-        evidence.home,
-        evidence.near.backing,
-        evidence.choices.reader,
-    )
+    context, home, backing = evidence.context, evidence.home, evidence.near.backing
+    reader = evidence.choices.reader
     clues = list(context.clues.values())
     telling = [at for at, code in enumerate(context.clues) if backing[at] and clues[at].kind and not code & 1]
     found = []
@@ -62,13 +58,7 @@ def described(
     reasons: Sequence[tuple[Reason, str]] = (),
     in_study: int = 0,
 ) -> Recommendation:
-    value, term, records, studies = choices.shown(candidate.number, candidate.text, candidate.term)
-    if records:
-        why = f"In {counted(records, 'record')}" + (
-            f" of {counted(studies, 'study', 'studies')}" if studies else ""
-        )
-    else:
-        why = "Allowed, and not used yet" if term or candidate.number >= 0 else "Not used yet"
+    value, term, records, studies, why = choices.shown(candidate.number, candidate.text, candidate.term)
     if in_study:
         why += f", {in_study:,} of them in this study"
     kept, clauses = zip(*reasons, strict=True) if reasons else ((), ())

@@ -58,7 +58,7 @@ class Shortlist:
 
     def search(self, limit: int) -> list[Hit]:
         """Terms for what was typed, without near misses once anything fits."""
-        hits = self._choices.search(self._typed, limit)
+        hits = self._choices.search(" ".join(self._typed), limit)
         fitting = max(self.fit.values(), default=0) > TYPO
         return [hit for hit in hits if hit.score > _NEAR_MISS or not fitting]
 
@@ -88,10 +88,10 @@ class Shortlist:
         ]
         best = [number for _, _, number in sorted(worded)[-_WORDED:]]
         wholes = choices.wholes
-        named = [wholes[each] for each in (*context.phrases, whole("".join(self._typed))) if each in wholes]
-        for number in dict.fromkeys(
-            (*leading, *best, *home.evidence, *(each for some in named for each in some))
-        ):
+        numbers = [*leading, *best, *home.evidence, *wholes.get(whole("".join(self._typed)), ())]
+        for spelling in context.phrases:
+            numbers += wholes.get(spelling, ())
+        for number in numbers:
             if level := fits.item(number):
                 candidate = choices.of_value(number)
                 self.candidates[candidate.pool], self.fit[candidate.pool] = candidate, level
@@ -111,8 +111,8 @@ class Shortlist:
             if term := choices.index.terms[value]:
                 for number in choices.reader.ancestors(term)[:4]:
                     votes[number] = votes.get(number, 0) + near.votes.item(value) / near.all_votes
-        above = sorted((-round(vote, 6), number) for number, vote in votes.items() if mask[number])
-        self.from_below = {choices.terms.iris[number]: -vote for vote, number in above}
+        above = sorted((-int(1e6 * vote + 0.1), number) for number, vote in votes.items() if mask[number])
+        self.from_below = {choices.terms.iris[number]: votes[number] for _, number in above}
         for _, number in above[:_PARENTS]:
             self._add(choices.of_term(number))
 
@@ -129,28 +129,29 @@ class Shortlist:
 
         A phrase is as promising as its field, and its least copied word, have been.
         """
-        choices, typed, echoes = self._choices, self._typed, near.echoes
-        sources = {
-            name: echoed / (echoed + silent + 4)
-            for name, (echoed, silent) in zip(
-                context.filled, map(echoes.__getitem__, context.filled.values()), strict=True
-            )
-            if echoed >= _ECHOES_TO_COPY
-        }
+        choices, typed, sources = self._choices, self._typed, {}
+        for name, clue in context.filled.items():
+            echoed, silent = near.echoes[clue]
+            if echoed >= _ECHOES_TO_COPY:
+                sources[name] = echoed / (echoed + silent + 4)
         rates = {
-            clue: (echoed + _UNTRIED) / (echoed + silent + 1) for clue, (echoed, silent) in echoes.items()
+            clue: (echoed + _UNTRIED) / (echoed + silent + 1)
+            for clue, (echoed, silent) in near.echoes.items()
         }
         phrases = []
-        for phrase in context.phrases.values() if sources else ():
-            if phrase.source.field in sources and phrase.stems and not phrase.inherited:
-                least = min([rates.get(stem, _UNTRIED) for stem in phrase.stems])
+        for phrase in context.phrases.values():
+            if phrase.stems and not phrase.inherited and (source := sources.get(phrase.source.field)):
+                least = 1.0
+                for stem in phrase.stems:
+                    if (rate := rates.get(stem, _UNTRIED)) < least:
+                        least = rate
                 shape = _BROKEN ** (phrase.cuts + ("_" in phrase.text)) * (1 + phrase.opens)
-                phrases.append(
-                    (-round(sources[phrase.source.field] * least * shape, 7), phrase.key, phrase.text)
-                )
+                phrases.append((-int(1e7 * source * least * shape), phrase.key, phrase.text))
         room = len(self.candidates) + _COPIED
         for _, pool, text in sorted(phrases):
             if len(self.candidates) >= room:
                 break
-            if not (choices.offers(pool) or (typed and not fit(typed, pool)) or choices.named(pool)):
+            if choices.offers(pool) or (typed and not fit(typed, pool)):
+                continue
+            if sum(kind <= NameKind.FORMER for _, kind in choices.named(pool)) != 1:  # Else it is that term.
                 self._add(Candidate.of(choices.index, pool, pool, None, text))

@@ -37,9 +37,9 @@ class Weights:
         return chances(self.choice.logits(sheet.table[: sheet.shortlisted]))
 
     def surprises(self, sheet: Sheet, places: list[int]) -> np.ndarray:
-        """A value that no record has is never surprising."""
+        """A value that no record has stays below every threshold."""
         logits = self.doubt.logits(case(self.choice, sheet, places))
-        return np.where(sheet.prior[places] > 0, logits, np.minimum(logits, 0))
+        return np.where(sheet.prior[places] > 0, logits, np.minimum(logits, _LEAST_SURPRISE / 2))
 
     def fitted(self, practised: Sequence[Exercise]) -> Self:
         """These weights, moved as far as the practice bears out."""
