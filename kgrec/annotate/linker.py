@@ -9,6 +9,8 @@ from kgrec.annotate.spellings import Spellings, is_movable
 from kgrec.annotate.vocabulary import Name, Vocabulary
 from kgrec.model.annotations import Basis, Match
 from kgrec.model.curation import Predicate
+from kgrec.model.errors import InvalidInput
+from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.terms.source import NameKind
 from kgrec.text.normalise import key
 
@@ -20,6 +22,7 @@ _HANDLING = frozenset(_HANDLING_WORDS.split())
 _HANDLING_OR_HEALTHY = _HANDLING | {"normal", "healthy"}
 _CELL_LINE = re.compile(r"[\s_-](cell[\s_-]?lines?|cells?)$", re.IGNORECASE)
 _ABBREVIATION = re.compile(r"\s\(([A-Za-z]{2,8})\)$")
+_CITATION = re.compile(r"(?P<alone>[^\s\[(]+)|(?P<wording>.*)[\[(](?P<id>[^\s\[(]+)[\])]")
 _IMPLIED_HEADS = ("cell", "tissue")
 _SMALL_BINDING, _NARROW_BINDING = 40, 200  # Terms.
 _AMBIGUOUS_LETTERS = 3
@@ -52,6 +55,8 @@ class Linker:
     def link(self, text: str) -> Match | None:
         """A match that needs no review is sure enough to be stored without asking anyone."""
         text = text.strip()
+        if (":" in text or "_" in text) and (cited := self._cited(text)):
+            return cited
         for reading in (
             self._readings(text) if len(text) <= self._spellings.longest + _SPARE_CHARACTERS else ()
         ):
@@ -65,7 +70,9 @@ class Linker:
             if rank in rivals:
                 return None
             # A label gives way only to another term's exact name that is spelled alike; a synonym, to any.
-            disputed = any(name.kind is not NameKind.LABEL or other[:2] <= rank[:2] for other in rivals)
+            disputed = "?" in text or any(
+                name.kind is not NameKind.LABEL or other[:2] <= rank[:2] for other in rivals
+            )
             sure = (
                 reading.safe
                 and not (disputed or self._is_initials(name))
@@ -75,6 +82,21 @@ class Linker:
             score = _DOUBTFUL if not sure else 1.0 if relation is Predicate.EXACT else _REWORDED
             return self._vocabulary.match(name, score, text, Basis.LEXICAL, relation, sure)
         return None
+
+    def _cited(self, text: str) -> Match | None:
+        """For `UBERON:0002107`, or `liver [UBERON:0002107]`, which needs review unless its two parts agree."""
+        parts = _CITATION.fullmatch(text) if len(text) <= MAX_SHORT_TEXT else None
+        try:
+            term = self._vocabulary.find(parts["id"] or parts["alone"]) if parts else None
+        except InvalidInput:
+            return None
+        if parts is None or term is None:
+            return None
+        wording = (parts["wording"] or "").strip()
+        sure = not wording or any(name.term == term for name in self._named(spelling(wording)))
+        name = Name(term, NameKind.LABEL, self._vocabulary.term(term).id)
+        score, relation = (1.0, Predicate.EXACT) if sure else (_DOUBTFUL, Predicate.CLOSE)
+        return self._vocabulary.match(name, score, text, Basis.LEXICAL, relation, sure)
 
     def _readings(self, text: str) -> Iterator[_Reading]:
         words = spelling(text)

@@ -70,7 +70,7 @@ class Workflows:
             ranked = iter(self._taught(request).annotate(rest) if rest else ())
             for text, link in zip(batch, links, strict=True):
                 result = Result([link], []) if link else next(ranked)
-                if link or (not result.terms and text.isalpha()):  # A lone word may be misspelt.
+                if link or text.isalpha():  # A lone word may be misspelt, or name several terms.
                     result.alternatives.extend(look_alikes(text, request.lexicon.vocabulary))
                 yield result
 

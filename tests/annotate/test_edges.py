@@ -31,6 +31,12 @@ def test_a_column_is_annotated_written_and_saved(demo_store, kgrec, write, tmp_p
     assert "true" in kgrec("sparql", 'ASK { ?s ?p "cough, but no rash" ; ?q obo:HP_0012735 }').stdout.lower()
 
 
+def test_the_input_is_never_replaced(demo_store, kgrec, write):
+    file = write("cases.csv", "text\ncough\n")
+    assert "is the input" in kgrec("annotate", file, "-o", "cases.csv", fails=True).stderr
+    assert file.read_text() == "text\ncough\n"
+
+
 def test_a_text_is_annotated_but_a_missing_file_is_no_text(demo_store, kgrec):
     assert (
         "skos:exactMatch\tHP:0001945"

@@ -108,6 +108,15 @@ def test_inputs_that_trip_other_tools(obo, workflow):
     assert {row.text: [(m.term.label, m.relation) for m in row.terms] for row in found} == expected
 
 
+def test_a_name_of_two_terms_shows_both(obo):
+    graph = obo(
+        *(f'{label}\nsynonym: "MS" EXACT []' for label in ("multiple sclerosis", "mass spectrometry"))
+    )
+    for workflow in BY_WORDS:
+        [found] = graph.annotate(["MS"], workflow=workflow)
+        assert [match.needs_review for match in found.terms + found.alternatives] == [True, True]
+
+
 def test_a_field_gives_its_scope_and_its_own_decisions(shared_demo):
     problems, control = shared_demo.annotate(
         ["kidney problems", "control"], template="samples", field="disease"

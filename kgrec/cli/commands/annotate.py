@@ -24,7 +24,7 @@ from kgrec.model.terms import Scope
 if TYPE_CHECKING:
     from kgrec.graph import KnowledgeGraph
 
-_FILE_NAME = re.compile(r"\S+\.(csv|tsv|txt|xlsx)(\.gz)?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S+\.(csv|tsv|txt|xlsx?|ods|jsonl?|xml)(\.gz)?", re.IGNORECASE)
 _CUTOFFS = {
     "similarity": "A term's least cosine, in EMBEDDING and CONCEPT_EMBEDDING.",
     "terms": "The most terms that EMBEDDING gives.",
@@ -98,6 +98,8 @@ def annotate(
     format = format or (format_of(output) if output else None)
     if format:  # A mistake should show before the work, which may be long and paid for.
         annotation_bytes(format, [])
+    if output and isinstance(source, Path) and output.exists() and output.samefile(source):
+        raise InvalidInput(f"{output} is the input. Name another file for the output.")
     if format == "xlsx" and not output:
         raise InvalidInput("A workbook needs a file. Give -o.")
     if save is not None:
