@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MAX_QUERY = 1_000_000
 WORKERS = 4
 _IN_MEMORY = 1 << 20
+_OTHER_KIND = "This is no result of {}. Use rows() for SELECT, boolean() for ASK, and graph() for the rest."
 _ERRORS = {error.code: error for error in (InvalidInput, NotAcceptable, StoreError)}
 
 
@@ -56,16 +57,25 @@ class Result:
 
     def rows(self) -> list[dict[str, str]]:
         """A SELECT's solutions as plain text, from the default format."""
-        solutions = msgspec.json.decode(self.read())["results"]["bindings"]
+        solutions = self._part("results", "SELECT")["bindings"]
         return [{name: term["value"] for name, term in solution.items()} for solution in solutions]
 
     def boolean(self) -> bool:
-        return bool(msgspec.json.decode(self.read())["boolean"])
+        return bool(self._part("boolean", "ASK"))
 
     def graph(self) -> rdflib.Graph:
         import rdflib
 
-        return rdflib.Graph().parse(data=self.read(), format=self.media_type)
+        content = self.read()
+        if self.media_type not in GRAPHS:
+            raise InvalidInput(_OTHER_KIND.format("CONSTRUCT or DESCRIBE"))
+        return rdflib.Graph().parse(data=content, format=self.media_type)
+
+    def _part(self, name: str, kind: str) -> Any:
+        content = self.read()
+        if RESULTS.get(self.media_type) != "json" or name not in (parts := msgspec.json.decode(content)):
+            raise InvalidInput(_OTHER_KIND.format(f"{kind} in JSON"))
+        return parts[name]
 
 
 class _Worker:

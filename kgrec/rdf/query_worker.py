@@ -20,6 +20,7 @@ from kgrec.model.children import limit_memory
 from kgrec.model.errors import InvalidInput, KgrecError, NotAcceptable
 from kgrec.model.vocabulary import PREFIXES
 from kgrec.rdf.media import GRAPHS, READ_ONLY, RESULTS, as_xml
+from kgrec.rdf.syntax_errors import explained
 
 _PIECE = 1 << 20
 _ESCAPED_LETTER = re.compile(r"\\(?:u|U0000)00([46][1-9a-fA-F]|[57][0-9aA])")
@@ -101,9 +102,8 @@ def serve(connection: Connection) -> None:
                 store, path = ox.Store.read_only(request["snapshot"]), request["snapshot"]
             outcome = {"media_type": _answer(store, request, output)}
         except SyntaxError as error:
-            message = (
-                READ_ONLY if _UPDATE.match(request["query"]) else f"The query has a syntax {error.msg[:500]}"
-            )
+            query = request["query"]
+            message = READ_ONLY if _UPDATE.match(query) else explained(query, error.msg)
             outcome = {"code": InvalidInput.code, "message": message}
         except KgrecError as error:
             outcome = {"code": error.code, "message": str(error)}
