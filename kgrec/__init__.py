@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from kgrec.graph import KnowledgeGraph as KnowledgeGraph
     from kgrec.model.annotations import Cutoffs as Cutoffs
     from kgrec.model.annotations import Workflow as Workflow
+    from kgrec.model.curation import Predicate as Predicate
+    from kgrec.model.curation import Verdict as Verdict
     from kgrec.model.errors import KgrecError as KgrecError
     from kgrec.model.recommendations import Strategy as Strategy
     from kgrec.model.records import Binding as Binding
@@ -38,6 +40,7 @@ _HOMES = {
     "KgrecError": "model.errors",
     "Endpoint": "text.endpoints",
     **dict.fromkeys(("Cutoffs", "Workflow"), "model.annotations"),
+    **dict.fromkeys(("Predicate", "Verdict"), "model.curation"),
     "Strategy": "model.recommendations",
     **dict.fromkeys(("Binding", "Constraints", "Field", "FieldValue", "Option", "Template"), "model.records"),
     **dict.fromkeys(("Document", "SenseMethod", "SenseOptions"), "model.senses"),

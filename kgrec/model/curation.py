@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 
+from kgrec.model.arguments import Choice
 from kgrec.model.vocabulary import Namespace
 
 SSSOM = Namespace("https://w3id.org/sssom/")
 SEMAPV = Namespace("https://w3id.org/semapv/vocab/")
 
 
-class Verdict(StrEnum):
+class Verdict(Choice):
     ACCEPT = "ACCEPT"
     REJECT = "REJECT"
 
 
-class Predicate(StrEnum):
+class Predicate(Choice):
     """How a term relates to a text, by its name in SKOS. With BROAD, the term is the broader of the two."""
 
     EXACT = "exactMatch"

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from kgrec.model.arguments import Choice
 from kgrec.model.records import FieldValue
 from kgrec.model.terms import Term
 
 
-class Strategy(StrEnum):
+class Strategy(Choice):
     AUTO = "AUTO"
     FREQUENCY = "FREQUENCY"
     RULES = "RULES"

@@ -1,9 +1,11 @@
 """Templates and records."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kgrec.model.errors import NotFound
+from kgrec.model.arguments import keep_as_tuples
+from kgrec.model.errors import InvalidInput, NotFound
 
 
 class Option(NamedTuple):
@@ -20,6 +22,9 @@ class Binding:
     ontologies: tuple[str, ...] = ()
     under: tuple[str, ...] = ()
     options: tuple[Option, ...] = ()
+
+    def __post_init__(self) -> None:
+        keep_as_tuples(self, "ontologies", "under", "options")
 
     def __bool__(self) -> bool:
         return bool(self.ontologies or self.under or self.options)
@@ -57,8 +62,12 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class Template:
+    """It remembers the columns that first gave its records' IDs and studies, for later files."""
+
     name: str
     fields: tuple[Field, ...] = ()
+    id_column: str | None = None
+    study_column: str | None = None
 
     def field(self, name: str) -> Field:
         for field in self.fields:
@@ -78,6 +87,20 @@ class FieldValue(NamedTuple):
     value: str = ""
     term: str | None = None
     position: tuple[int, ...] = ()
+
+
+Values = Iterable[FieldValue] | Mapping[str, str]
+
+
+def field_values(values: Values) -> list[FieldValue]:
+    """
+    >>> field_values({"tissue": "liver"})
+    [FieldValue(field='tissue', value='liver', term=None, position=())]
+    """
+    listed = [FieldValue(*item) for item in values.items()] if isinstance(values, Mapping) else list(values)
+    if bad := [each for each in listed if not isinstance(each.value, str)]:
+        raise InvalidInput(f"A value is text, and {bad[0].value!r} in {bad[0].field!r} is not.")
+    return listed
 
 
 class Row(NamedTuple):

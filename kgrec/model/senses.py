@@ -1,12 +1,12 @@
 """Senses of ambiguous words, and the corpora that help to tell them apart."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
+from kgrec.model.arguments import Choice, keep_as_tuples
 from kgrec.model.terms import Term
 
 
-class SenseMethod(StrEnum):
+class SenseMethod(Choice):
     AUTO = "AUTO"
     CLOSEST_SENSE = "CLOSEST_SENSE"
     TERM_COOC = "TERM_COOC"
@@ -22,6 +22,9 @@ class Document:
     journal: str | None = None
     year: int | None = None
     terms: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        keep_as_tuples(self, "terms")
 
 
 @dataclass(frozen=True, slots=True)

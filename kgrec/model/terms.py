@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from kgrec.model.arguments import Choice, keep_as_tuples
+
 
 class SynonymScope(StrEnum):
     EXACT = "EXACT"
@@ -11,7 +13,7 @@ class SynonymScope(StrEnum):
     RELATED = "RELATED"
 
 
-class Relation(StrEnum):
+class Relation(Choice):
     IS_A = "IS_A"
     PART_OF = "PART_OF"
 
@@ -27,6 +29,9 @@ class Scope:
     ontologies: tuple[str, ...] = ()
     under: tuple[str, ...] = ()
     relations: tuple[Relation, ...] = IS_A_OR_PART_OF
+
+    def __post_init__(self) -> None:
+        keep_as_tuples(self, "ontologies", "under", "relations")
 
 
 @dataclass(frozen=True, slots=True)

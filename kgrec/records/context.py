@@ -23,11 +23,12 @@ def resolve(table: Table, linker: Linker, asked: FieldValue) -> Value:
     field = table.template.field(asked.field)
     term = linker.terms.cite(asked.term) if asked.term else None
     text = asked.value or (term and term.label) or ""
-    value = linker.value(table.template.name, field, text, term.iri if term else None)
+    given = term.iri if term else None
+    value = table.used((field.name, text, given)) or linker.value(table.template.name, field, text, given)
     if field.binding or value.pool is None:
         return value
     numbers = table.given.get(field.name, {}).get(value.pool, ())
-    given = {table.values[number].term for number in numbers if table.uses[number]}
-    if len(given) == 1:
-        return replace(value, pool=(iri := given.pop()), term=iri)
+    iris = {table.values[number].term for number in numbers if table.uses[number]}
+    if len(iris) == 1:
+        return replace(value, pool=(iri := iris.pop()), term=iri)
     return replace(value, pool=filled_key(text) or value.pool)

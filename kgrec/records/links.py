@@ -19,6 +19,7 @@ RECORD_AUTHOR = f"{KGREC.base}RecordAuthor"
 TEMPLATE_AUTHOR = f"{KGREC.base}TemplateAuthor"
 CURATOR = f"{KGREC.base}Curator"
 NAME_MATCHER = f"{KGREC.base}NameMatcher"
+MERGER = f"{KGREC.base}Merger"
 _NO_DECISIONS = Decisions()
 
 
@@ -69,6 +70,21 @@ class Linker:
         if link is None:
             return Value(field.name, text, given, pool)
         return Value(field.name, text, given, link.term or pool, link.term, link.by)
+
+    def relinked(self, template: str, field: Field, old: Value) -> Value:
+        """The value as it would be linked now. If a merger took its term's name away, it follows the term."""
+        new = self.value(template, field, old.text, old.given)
+        if new.linked_by or not old.term:
+            return new
+        heir = self.terms.current(old.term)
+        merged = old.linked_by == MERGER or (heir != old.term and old.linked_by != CURATOR)
+        if (
+            merged
+            and may_link(self.terms, field, heir)
+            and heir not in self.ruling(template, field, old.text).rejected
+        ):
+            return Value(field.name, old.text, old.given, heir, heir, MERGER)
+        return new
 
     def ruling(self, template: str, field: Field, text: str) -> Ruling:
         return self.decisions.ruling(

@@ -10,7 +10,7 @@ import numpy as np
 
 from kgrec.model.errors import Conflict, NotFound
 from kgrec.model.limits import MAX_LIST, at_most, check_limit
-from kgrec.model.records import FieldValue, Record, RecordChange
+from kgrec.model.records import FieldValue, Record, RecordChange, Values, field_values
 from kgrec.model.terms import IS_A_OR_PART_OF, Relation
 from kgrec.records.bindings import permits
 from kgrec.records.context import is_blank, resolve
@@ -98,19 +98,19 @@ class Records:
     def save(
         self,
         template: str,
-        values: Sequence[FieldValue],
+        values: Values,
         id: str | None = None,
         study: str | None = None,
         unchanged_since: int | None = None,
     ) -> RecordChange:
         """Create a record, or replace the one with this ID unless it has changed since that revision."""
-        id = uuid.uuid4().hex if id is None else id
+        id = uuid.uuid4().hex if id is None else str(id)
         self._journal.claim()
         with self._tables.writing[self._tables.get(template).template.name], self._journal.lock:
             before = self.get(template, id)
             if unchanged_since is not None:
                 self._check_unchanged(template, id, before, unchanged_since)
-            filled = [value for value in values if not is_blank(value)]
+            filled = [value for value in field_values(values) if not is_blank(value)]
             stored = self._stored_as(template, id, filled)
             self._check_terms(template, [value for value in filled if value not in stored])
             edit = self._edit(template)

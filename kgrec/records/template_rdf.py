@@ -13,6 +13,7 @@ from kgrec.model.vocabulary import KGREC, RDF
 from kgrec.store.sparql import delete_subjects, insert
 
 _SETTINGS = ("name", "multiple", "separator", "recommended", "inferred")
+_COLUMNS = ("id_column", "study_column")
 _CONSTRAINTS = tuple(field.name for field in fields(Constraints))
 
 
@@ -46,13 +47,15 @@ def read_template(iris: Iris, name: str, triples: Iterable[list[str]]) -> Templa
         parts = {"binding": msgspec.to_builtins(binding), "constraints": settings(node, _CONSTRAINTS)}
         return msgspec.convert(settings(node, _SETTINGS) | parts, Field, strict=False)
 
-    return Template(name, tuple(map(field, ordered(iris.template(name), KGREC.field))))
+    graph = iris.template(name)
+    return Template(name, tuple(map(field, ordered(graph, KGREC.field))), **settings(graph, _COLUMNS))
 
 
 def _triples(iris: Iris, template: Template) -> Iterator[tuple[str, str, str]]:
     subject = f"<{iris.template(template.name)}>"
     yield subject, RDF.type, KGREC.Template
     yield subject, KGREC.name, nt.text(template.name)
+    yield from ((subject, _property(c), nt.text(name)) for c in _COLUMNS if (name := getattr(template, c)))
     for position, field in enumerate(template.fields):
         iri = iris.field(template.name, field.name)
         node = f"<{iri}>"

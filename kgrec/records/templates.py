@@ -13,7 +13,7 @@ from kgrec.model.errors import Conflict, InvalidInput, NotFound
 from kgrec.model.identifiers import check_name
 from kgrec.model.limits import MAX_FIELDS, MAX_SHORT_TEXT, at_most
 from kgrec.model.records import Binding, Field, Option, Template
-from kgrec.records.bindings import allowed
+from kgrec.records.bindings import allowed, offers_terms
 from kgrec.records.links import Linker
 from kgrec.records.rdf import RecordTriples
 from kgrec.records.table import Table, Value
@@ -28,8 +28,11 @@ _RECORDS_NAMED = 20
 
 @dataclass(frozen=True)
 class TemplateChange:
+    """`linked` gives, for each bound field, how many of its filled cells have a term, and how many there are."""
+
     revision: int
     template: Template
+    linked: dict[str, tuple[int, int]]
     warnings: list[str]
 
 
@@ -51,7 +54,13 @@ class Templates:
             linker, iris = self._linker(), self._journal.iris
             template = checked(template, linker.terms)
             graph = iris.template(template.name)
-            if (table := self._tables.find(template.name)) is None:
+            if (table := self._tables.find(template.name)) is not None:
+                template = replace(
+                    template,
+                    id_column=template.id_column or table.template.id_column,
+                    study_column=template.study_column or table.template.study_column,
+                )
+            if table is None:
                 self._journal.commit(
                     redefining(iris, None, template), [Change(graph, Kind.EDITION, new_token())]
                 )
@@ -66,7 +75,8 @@ class Templates:
                     [*redefining(iris, table.template, template), *also.operations],
                     also.changes or [Change(graph, Kind.FIELD)],
                 )
-            return TemplateChange(self._journal.revision, template, unloaded(template, linker.terms))
+            counts = linked(self._tables.get(template.name))
+            return TemplateChange(self._journal.revision, template, counts, unloaded(template, linker.terms))
 
     def load(self, file: str | PathLike[str], name: str | None = None) -> TemplateChange:
         """Save the CEDAR template in a file."""
@@ -121,7 +131,14 @@ def checked(template: Template, terms: TermIndex) -> Template:
 
     def stored(field: Field) -> Field:
         binding = Binding(
-            tuple(sorted({check_name("an ontology", name) for name in field.binding.ontologies})),
+            tuple(
+                sorted(
+                    {
+                        terms.ontology_name(check_name("an ontology", name))
+                        for name in field.binding.ontologies
+                    }
+                )
+            ),
             tuple(sorted(set(map(terms.iri, field.binding.under)))),
             tuple(dict.fromkeys(_option(option, terms) for option in field.binding.options)),
         )
@@ -153,11 +170,17 @@ def in_use(table: Table, fields: Collection[str]) -> Iterator[Value]:
 def relinked(table: Table, template: Template, linker: Linker, fields: Collection[str]) -> list[Value]:
     """The values of some fields whose links would change."""
     defined = {field.name: field for field in template.fields}
-    pairs = (
-        (old, linker.value(template.name, defined[old.field], old.text, old.given))
-        for old in in_use(table, fields)
-    )
+    pairs = ((old, linker.relinked(template.name, defined[old.field], old)) for old in in_use(table, fields))
     return [new for old, new in pairs if new != old]
+
+
+def linked(table: Table) -> dict[str, tuple[int, int]]:
+    counts = {field.name: [0, 0] for field in table.template.fields if offers_terms(field.binding)}
+    for value, uses in zip(table.values, table.uses, strict=True):
+        if value.field in counts and value.pool:
+            counts[value.field][0] += uses * bool(value.term)
+            counts[value.field][1] += uses
+    return {name: (with_term, filled) for name, (with_term, filled) in counts.items()}
 
 
 def unloaded(template: Template, terms: TermIndex) -> list[str]:

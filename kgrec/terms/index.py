@@ -7,6 +7,7 @@ from functools import lru_cache
 import msgspec
 import numpy as np
 
+from kgrec.model.arguments import several
 from kgrec.model.errors import InvalidInput, NotFound
 from kgrec.model.limits import MAX_LIST, MAX_SHORT_TEXT, at_most, check_limit
 from kgrec.model.terms import IS_A, Relation, Scope, Synonym, SynonymScope, Term, TermMatch
@@ -66,6 +67,11 @@ class TermIndex:
         successor = self._merged.successors.get(iri)
         return iri if successor is None else self.iris[successor]
 
+    def ontology_name(self, name: str) -> str:
+        """The name of the loaded ontology that differs from this one at most in case, or else this one."""
+        alike = (each for each in self.ontologies if each.lower() == name.lower())
+        return name if name in self.ontologies else next(alike, name)
+
     def entry(self, number: int) -> Entry:
         return _decode(self._merged.entries[number])
 
@@ -117,6 +123,7 @@ class TermIndex:
 
     def similarity(self, a: Sequence[str], b: Sequence[str]) -> float:
         """Lin similarity of two sets of terms, best-match average."""
+        a, b = several(a), several(b)
         at_most(MAX_LIST, max(len(a), len(b)), "terms in a set")
         first, second = ([self.require(self.current(id)) for id in ids] for ids in (a, b))
         return self.lin.sets(first, second)
@@ -162,9 +169,10 @@ class TermIndex:
         """Which terms may be offered within a scope, by number."""
         mask = self.offered.copy()
         if scope.ontologies:
-            if unknown := [name for name in scope.ontologies if name not in self.ontologies]:
+            names = list(map(self.ontology_name, scope.ontologies))
+            if unknown := [name for name in names if name not in self.ontologies]:
                 raise NotFound.among("ontology", unknown[0], self.ontologies)
-            mask &= self._only(np.concatenate([self.ontologies[name].own for name in scope.ontologies]))
+            mask &= self._only(np.concatenate([self.ontologies[name].own for name in names]))
         if scope.under:
             roots = [self.require(self.current(id)) for id in scope.under]
             mask &= self._only(roots + self.hierarchy.descendants(roots, scope.relations))

@@ -1,8 +1,7 @@
 import pytest
 
-from kgrec import Binding, FieldValue, ReadOptions
+from kgrec import Binding, Field, FieldValue, ReadOptions, Template, export_records
 from kgrec.model.errors import Conflict, InvalidFile, NotFound
-from kgrec.model.records import Field, Template
 
 BY_ID = ReadOptions(id_column="id")
 TISSUE = {"tissue": Binding(ontologies=("ex",))}
@@ -105,3 +104,48 @@ def test_a_template_keeps_the_fields_that_have_values(graph, write):
     assert contents(graph) == {"a": {"tissue": "liver"}}
     graph.templates.remove("t")
     assert not graph.sparql("ASK { ?s ?p ?o }").boolean()
+
+
+def test_a_value_follows_its_term_when_a_merger_takes_its_name(graph, write):
+    graph.load_ontology(write("ex.obo", "[Term]\nid: EX:5\nname: pulmo\n\n[Term]\nid: EX:6\nname: lung\n"))
+    graph.load_records(write("a.csv", "tissue,sex\npulmo,F\nlung,F\n"), "t", bind={"tissue": Binding("EX")})
+    for release in ("", "comment: a later release\n"):
+        graph.load_ontology(write("ex.obo", f"[Term]\nid: EX:6\nname: lung\nalt_id: EX:5\n{release}"))
+        [pooled] = graph.recommend("t", "tissue", strategy="majority")
+        assert (pooled.term.id, pooled.support) == ("EX:6", 2)
+    assert graph.recommend("t", "sex", [FieldValue("tissue", "pulmo")], strategy="frequency")[0].support == 2
+    graph.curate("pulmo", "EX:6", "reject")
+    assert len(graph.recommend("t", "tissue", strategy="majority")) == 2
+
+
+def test_a_template_remembers_its_id_and_study_columns(graph, write, tmp_path):
+    file = write("a.csv", "Sample,Project,tissue\nS1,A,liver\n")
+    graph.load_records(file, "t", ReadOptions(id_column="sample", study_column="project"))
+    graph.templates.save(Template("t", (Field("tissue"),)))
+    export_records(graph, "t", tmp_path / "exported.csv")
+    for again in (file, tmp_path / "exported.csv"):
+        loaded = graph.load_records(again, "t")
+        assert (loaded.unchanged, loaded.added, len(loaded.template.fields)) == (1, 0, 1)
+
+
+def test_another_studys_sample_of_the_same_name_overwrites_nothing(graph, write):
+    def load(study, tissue, **settings):
+        file = write("a.csv", f"id,tissue\nS1,{tissue}\n")
+        graph.load_records(file, "t", ReadOptions(id_column="id", study=study), **settings)
+        return {each.id: (each.study, each.values[0].value) for each in graph.records.page("t").records}
+
+    load("A", "liver")
+    with pytest.raises(InvalidFile, match=r"line 2.*stored under the study 'A', not 'B'.*--local-ids"):
+        load("B", "heart")
+    assert load("B", "heart", local_ids=True) == {"S1": ("A", "liver"), "B:S1": ("B", "heart")}
+    assert load("A", "liver", local_ids=True) == {"S1": ("A", "liver"), "B:S1": ("B", "heart")}
+    assert load("B", "ear") == {"S1": ("A", "liver"), "B:S1": ("B", "ear")}
+    assert load("C", "lung", move=True) == {"S1": ("C", "lung"), "B:S1": ("B", "ear")}
+
+
+def test_equal_rows_without_ids_stay_apart_within_a_load_and_are_reported_after(graph, write):
+    files = [write(name, "tissue,sex\nliver,F\n") for name in ("a.csv", "b.csv")]
+    assert graph.load_records(files, "t").added == 2
+    again = graph.load_records(files[1], "t")
+    assert again.added == 0
+    assert "--study or --id-column keeps them apart" in again.warnings[0]

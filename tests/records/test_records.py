@@ -1,6 +1,6 @@
 import pytest
 
-from kgrec import Binding, Field, FieldValue, Option, Relation, Template
+from kgrec import Binding, Field, FieldValue, KgrecError, Option, Relation, Scope, Template
 from kgrec.model.errors import Conflict, InvalidInput, NotFound
 
 LIVER, KIDNEY, CORTEX = (
@@ -97,3 +97,14 @@ def test_the_listing_filters_by_value_term_and_study(demo):
     assert total(kidney) > exactly == total(FieldValue("tissue", "Kidney")) > 0
     assert 0 < total(kidney, FieldValue("sex", "female")) < total(kidney)
     assert total(kidney, study="ST01") == 0 < total(study="ST01")
+
+
+def test_python_callers_may_write_lists_lone_names_and_mappings(demo):
+    for scope in (Scope(["uberon"]), Scope("UBERON"), Scope(under=["UBERON:0002107"])):
+        assert demo.terms.search("liver", scope)[0].term.id == "UBERON:0002107"
+    assert demo.terms.similarity("DOID:684", "DOID:684") == 1
+    assert demo.records.save("samples", {"age": "5"}, id=7).record.id == "7"
+    with pytest.raises(KgrecError, match="5 in 'age' is not"):
+        demo.records.save("samples", {"age": 5})
+    with pytest.raises(KgrecError, match="Did you mean 'FREQUENCY'"):
+        demo.recommend("samples", "tissue", strategy="frequncy")

@@ -117,7 +117,7 @@ class Views(RuleBasedStateMachine):
     def counts_and_links_equal_the_stores(self):
         table, iris, linker = self.graph.tables.get("t"), self.graph.journal.iris, self.graph.linker()
         used = [value for value, uses in zip(table.values, table.uses, strict=True) if uses]
-        assert used == [linker.value("t", table.template.field(v.field), v.text, v.given) for v in used]
+        assert used == [linker.relinked("t", table.template.field(v.field), v) for v in used]
         nodes = self.graph.store.select("SELECT ?v { GRAPH ?g { ?v <urn:kgrec:ofField> ?f } }")
         assert len(list(nodes)) == len(used)
         rows = self.graph.store.select(

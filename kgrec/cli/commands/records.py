@@ -37,6 +37,8 @@ _allow_option = click.option(
 @click.option(
     "--split", multiple=True, metavar="FIELD=SEPARATOR", help="A cell of this field holds several values."
 )
+@click.option("--local-ids", is_flag=True, help="Each study numbers its own samples; store IDs as STUDY:ID.")
+@click.option("--move", is_flag=True, help="Let rows move stored records to another study.")
 @read_options
 @on_store(creates=True)
 def load_records(
@@ -47,6 +49,8 @@ def load_records(
     bind: list[str],
     allow: list[str],
     split: list[str],
+    local_ids: bool,
+    move: bool,
     **options: Any,
 ) -> None:
     """Load records from tables or repository downloads.
@@ -55,16 +59,21 @@ def load_records(
     changes nothing.
     """
     separators = dict(pairs(split, "FIELD=SEPARATOR"))
-    loaded = graph.load_records(files, template, ReadOptions(**options), _bindings(bind, allow), separators)
+    loaded = graph.load_records(
+        files,
+        template,
+        ReadOptions(**options),
+        _bindings(bind, allow),
+        separators,
+        local_ids=local_ids,
+        move=move,
+    )
     console.warn(loaded.warnings)
     console.result(
         loaded,
-        f"{template}: {counted(loaded.added, 'record')} added, "
+        f"{'The new template ' * loaded.is_new}{template}: {counted(loaded.added, 'record')} added, "
         f"{loaded.updated:,} updated, {loaded.unchanged:,} unchanged.",
-        *(
-            f"{name}: {linked:,} of {counted(filled, 'value')} linked to a term."
-            for name, (linked, filled) in loaded.linked.items()
-        ),
+        *_links(loaded.linked),
     )
 
 
@@ -97,7 +106,9 @@ def bind(
     change = graph.templates.bind(template, wanted)
     console.warn(change.warnings)
     console.result(
-        change, *(f"{name} is {'bound' if binding else 'free'}." for name, binding in wanted.items())
+        change,
+        *(f"{name} is {'bound' if binding else 'free'}." for name, binding in wanted.items()),
+        *_links({name: counts for name, counts in change.linked.items() if name in wanted}),
     )
 
 
@@ -106,9 +117,17 @@ def bind(
 @on_store()
 def remove_template(graph: KnowledgeGraph, console: Console, name: str) -> None:
     """Remove a template with all its records."""
+    records = counted(graph.records.count(name), "record")
     console.result(
-        {"revision": graph.templates.remove(name)}, f"Removed the template {name} and its records."
+        {"revision": graph.templates.remove(name)}, f"Removed the template {name} and its {records}."
     )
+
+
+def _links(linked: dict[str, tuple[int, int]]) -> list[str]:
+    return [
+        f"{name}: {n:,} of {counted(filled, 'value')} linked to a term."
+        for name, (n, filled) in linked.items()
+    ]
 
 
 def _bindings(targets: list[str], options: list[str]) -> dict[str, Binding]:
