@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from kgrec.cli import channel
 from kgrec.cli.console import Console, Emit, Terminal
 from kgrec.model import progress
 from kgrec.model.errors import KgrecError, StoreInUse
-from kgrec.store.remote.address import ENGINES, Remote
+from kgrec.store.remote.address import ENGINES, Remote, locate
 
 if TYPE_CHECKING:
     from kgrec.graph import KnowledgeGraph
@@ -47,7 +48,8 @@ def store_options(hidden: bool = True) -> Callable[[Action], Action]:
         @wraps(command)
         def located(store: str, **parameters: Any) -> None:
             given = {name: value for name in _REMOTE_OPTIONS if (value := parameters.pop(f"store_{name}"))}
-            address = Remote(store, **given) if "://" in store else Path(store).expanduser().absolute()
+            found = locate(store)
+            address = found.expanduser().absolute() if isinstance(found, Path) else replace(found, **given)
             command(store=address, **parameters)
 
         for name, settings in reversed(_REMOTE_OPTIONS.items()):

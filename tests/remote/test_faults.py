@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from kgrec import Field, FieldValue, Remote, Template
+from kgrec import Field, FieldValue, KnowledgeGraph, Template
 from kgrec.model.errors import InvalidInput, Unavailable
 from kgrec.store.remote import endpoint, writer
 
@@ -196,9 +196,17 @@ def test_credentials_are_sent_and_never_shown(proxy, opened, caplog, kind):
 
 
 @pytest.mark.parametrize(
-    "url", ["ftp://h/", "http://", "http://ann:se/cret@h/", "http://ann:1#cret@h/", "http://h:x/"]
+    "url",
+    [
+        "ftp://h/",
+        "ann:secret@h:7878/query",
+        "http://",
+        "http://ann:se/cret@h/",
+        "http://ann:1#cret@h/",
+        "http://h:x/",
+    ],
 )
 def test_a_bad_url_is_refused_without_being_repeated(url):
     with pytest.raises(InvalidInput, match="must be like") as error:
-        Remote(url)
+        KnowledgeGraph(url)
     assert "cret" not in str(error.value)

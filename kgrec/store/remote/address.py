@@ -1,6 +1,7 @@
 """Where a remote store is, and how to sign in to it."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -11,6 +12,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from kgrec.model.errors import InvalidInput
 
 ENGINES = ("oxigraph", "virtuoso", "other")
+_MEANT_AS_URL = re.compile(r".*://|https?:/|([^/]*@)?[\w.-]+:\d+(/|$)")
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,10 @@ Address = str | PathLike[str] | Remote
 
 
 def locate(store: Address) -> Path | Remote:
-    if isinstance(store, str) and "://" in store:
-        return Remote(store)
-    return store if isinstance(store, Remote) else Path(store)
+    """What looks like a mistyped URL is refused, rather than made a folder."""
+    if isinstance(store, Remote):
+        return store
+    return Remote(os.fspath(store)) if _MEANT_AS_URL.match(os.fspath(store)) else Path(store)
 
 
 def _split(url: str) -> SplitResult:

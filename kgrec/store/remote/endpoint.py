@@ -173,6 +173,11 @@ class Endpoint:
         status = reply.status_code
         if status in (401, 403):
             raise Unavailable(f"The store refused kgrec's credentials, or wants some ({status}).")
+        if status in (404, 405):
+            raise Unavailable(
+                f"The server has no such endpoint ({status}). Oxigraph's query endpoint is /query, and "
+                "Virtuoso's /sparql. --store-update and --store-graphs set the other two."
+            )
         if not reply.is_success:
             cause = (
                 ""
