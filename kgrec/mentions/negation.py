@@ -11,6 +11,7 @@ from kgrec.text.clauses import Claim, clauses
 _CUE = re.compile(
     r"no(?<![a-z]no)(?:t|ne)?\b|n['’]t|ne(?:ver|ither|gative)|without|den[yi]|free|absen|ruled|exclud"
 )
+_CUE_WORDS = {"absent", "denied", "excluded", "negative", "none"}  # Cues, even where they name a term.
 _WRAP = re.compile(r"\r?\n(?=[a-z])")
 _SHORTEST_WRAPPED = 40  # Characters in a line. A shorter one ends by choice, as in a list.
 # "No change in the liver" denies the change.
@@ -24,6 +25,8 @@ def denied(text: str, spans: Sequence[Span]) -> set[Span]:
 
     >>> denied("Cough but no rash. Non-diabetic.", [(0, 5), (13, 17), (23, 31)]) == {(13, 17), (23, 31)}
     True
+    >>> (0, 5) in denied("Fever was excluded.", [(0, 5), (10, 18)])
+    True
     """
     found = {
         span
@@ -32,7 +35,11 @@ def denied(text: str, spans: Sequence[Span]) -> set[Span]:
     }
     for first, last, inside in _sentences(text, spans):
         if _CUE.search(text[first:last].lower()):
-            names = [(start - first, end - first) for start, end in inside]
+            names = [
+                (start - first, end - first)
+                for start, end in inside
+                if text[start:end].lower() not in _CUE_WORDS
+            ]
             parts = clauses(_unwrapped(text, first, last), names)
             starts = [first + part.start for part in parts]
             for start, end in inside:

@@ -1,14 +1,17 @@
 """What a field's binding allows, given the ontologies that are loaded."""
 
+from collections import Counter
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from kgrec.model.records import Binding, Option
 from kgrec.model.terms import Scope
+from kgrec.records.table import Value
 from kgrec.terms.index import TermIndex
 from kgrec.text.normalise import key
 
+_SHORT_LIST = 6
 _known: WeakKeyDictionary[TermIndex, dict[Binding, "Allowed"]] = WeakKeyDictionary()
 
 
@@ -33,6 +36,12 @@ class Allowed:
         self.options = {
             option_key(value): Option(value, term and terms.current(term)) for value, term in binding.options
         }
+        initials = Counter(name[:1] for name in self.options) if len(self.options) <= _SHORT_LIST else {}
+        self._by_initial = {
+            name[0]: option
+            for name, option in self.options.items()
+            if name[:1].isalpha() and initials.get(name[0]) == 1
+        }
         self.option_terms = {terms.current(term) for _, term in binding.options if term}
         self.is_closed = bool(binding.options) and not (binding.ontologies or binding.under)
         self.mask = np.zeros(len(terms.iris), np.bool_)
@@ -42,12 +51,25 @@ class Allowed:
             self.mask |= terms.mask(Scope(under=under))
         self.mask[[number for number in map(terms.number, self.option_terms) if number is not None]] = True
 
+    def option(self, text: str) -> Option | None:
+        """The option that a text spells or, in a short list, alone starts with: `F` for `female`."""
+        name = option_key(text)
+        return self.options.get(name) or (self._by_initial.get(name) if self.is_closed else None)
+
 
 def allowed(terms: TermIndex, binding: Binding) -> Allowed:
     known = _known.setdefault(terms, {})
     if (found := known.get(binding)) is None:
         found = known[binding] = Allowed(terms, binding)
     return found
+
+
+def is_unlisted(terms: TermIndex, binding: Binding, value: Value) -> bool:
+    """Whether the binding is only a list, and the value is filled in but not on it."""
+    within = allowed(terms, binding)
+    return (
+        within.is_closed and bool(value.pool or value.given) and not (value.term or within.option(value.text))
+    )
 
 
 def permits(terms: TermIndex, binding: Binding, iri: str) -> bool:

@@ -9,7 +9,7 @@ from kgrec.model.errors import InvalidInput, NotFound
 from kgrec.model.limits import MAX_SHORT_TEXT, MAX_VALUE, MAX_VALUES, at_most
 from kgrec.model.records import Constraints, Field, FieldValue
 from kgrec.records import constraints
-from kgrec.records.bindings import allowed, option_key, permits
+from kgrec.records.bindings import is_unlisted, permits
 from kgrec.records.links import Linker
 from kgrec.records.rdf import RecordTriples
 from kgrec.records.table import Position, Table, Value
@@ -27,6 +27,7 @@ class Edit:
         self._fields = {field.name: field for field in stored.template.fields}
         self._constrained = [field for field in self._fields.values() if field.constraints != Constraints()]
         self._numbers: dict[FieldValue, int] = {}
+        self._unlisted: dict[int, InvalidInput] = {}
         self._replaced: list[int] = []
 
     def put(
@@ -43,6 +44,8 @@ class Edit:
             values = list(_in_position(values))
         cells = [self._numbers[value] if value in self._numbers else self._number(value) for value in values]
         positions = [value.position for value in values]
+        if self._unlisted:
+            self._check_listed(cells, row)
         if row is not None:
             before = set(self._stored.placed(row))
             if only is not None:
@@ -87,22 +90,27 @@ class Edit:
         term = given.term and self._linker.terms.iri(given.term)
         value = self._stored.used((field.name, given.value, term or None))
         value = value or self._linker.value(self._stored.template.name, field, given.value, term or None)
-        if field.binding:
-            self._check_binding(field, value)
         number = self._numbers[given] = self.draft.number(value)
+        if field.binding:
+            self._check_binding(field, value, number)
         return number
 
-    def _check_binding(self, field: Field, value: Value) -> None:
+    def _check_binding(self, field: Field, value: Value, number: int) -> None:
         terms = self._linker.terms
         term = terms.get(value.given) if value.given else None
         if term and term.label and not term.obsolete and not permits(terms, field.binding, term.iri):
             raise InvalidInput(f"The field {field.name!r} is bound, and not to {term.id} ({term.label}).")
-        within = allowed(terms, field.binding)
-        unlisted = not value.term and option_key(value.text) not in within.options
-        if within.is_closed and unlisted and (value.pool or value.given):
+        if is_unlisted(terms, field.binding, value):
             choices = (option.value for option in field.binding.options)
             hint = NotFound.among("option", value.text or value.given or "", choices)
-            raise InvalidInput(f"The field {field.name!r} has a list of values. {hint}")
+            self._unlisted[number] = InvalidInput(f"The field {field.name!r} has a list of values. {hint}")
+
+    def _check_listed(self, cells: list[int], row: int | None) -> None:
+        """A record may keep a value that it had before its field got a list."""
+        had = () if row is None else [value for value, _ in self._stored.placed(row)]
+        for number in cells:
+            if number in self._unlisted and self.draft.values[number] not in had:
+                raise self._unlisted[number]
 
     def _check(self, values: list[Value], positions: list[Position]) -> None:
         by_field: dict[str, list[FieldValue]] = {field.name: [] for field in self._constrained}

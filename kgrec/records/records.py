@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgrec.model.errors import Conflict, NotFound
+from kgrec.model.errors import Conflict, InvalidInput, NotFound
 from kgrec.model.limits import MAX_LIST, at_most, check_limit
 from kgrec.model.records import FieldValue, Record, RecordChange, Values, field_values
 from kgrec.model.terms import IS_A_OR_PART_OF, Relation
@@ -206,6 +206,8 @@ def _matching(
     table: Table, linker: Linker, condition: FieldValue, relations: Sequence[Relation]
 ) -> list[int]:
     wanted, terms = resolve(table, linker, condition), linker.terms
+    if is_blank(condition):
+        raise InvalidInput(f"The condition on {condition.field!r} needs a value or a term.")
     pools = {wanted.pool} - {None}
     if condition.term:
         pools.update(_below(terms, condition.term, relations))

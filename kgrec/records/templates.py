@@ -1,6 +1,6 @@
 """Defining templates, binding their fields, and keeping stored links in step with both."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -13,7 +13,7 @@ from kgrec.model.errors import Conflict, InvalidInput, NotFound
 from kgrec.model.identifiers import check_name
 from kgrec.model.limits import MAX_FIELDS, MAX_SHORT_TEXT, at_most
 from kgrec.model.records import Binding, Field, Option, Template
-from kgrec.records.bindings import allowed, offers_terms
+from kgrec.records.bindings import allowed, is_unlisted, offers_terms
 from kgrec.records.links import Linker
 from kgrec.records.rdf import RecordTriples
 from kgrec.records.table import Table, Value
@@ -75,8 +75,9 @@ class Templates:
                     [*redefining(iris, table.template, template), *also.operations],
                     also.changes or [Change(graph, Kind.FIELD)],
                 )
-            counts = linked(self._tables.get(template.name))
-            return TemplateChange(self._journal.revision, template, counts, unloaded(template, linker.terms))
+            table = self._tables.get(template.name)
+            warnings = unloaded(template, linker.terms) + _unlisted(table, linker.terms)
+            return TemplateChange(self._journal.revision, template, linked(table), warnings)
 
     def load(self, file: str | PathLike[str], name: str | None = None) -> TemplateChange:
         """Save the CEDAR template in a file."""
@@ -194,6 +195,19 @@ def unloaded(template: Template, terms: TermIndex) -> list[str]:
                 cause = f"No loaded ontology has the term {terms.cite(name).id}."
             warnings.append(f"{cause} Values of {field.name!r} will be linked to it once it is loaded.")
     return warnings
+
+
+def _unlisted(table: Table, terms: TermIndex) -> list[str]:
+    lists = {field.name: field.binding for field in table.template.fields if field.binding.options}
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for value in in_use(table, lists):
+        if is_unlisted(terms, lists[value.field], value):
+            found[value.field][value.text] += table.uses[table.numbers[value.cell]]
+    return [
+        f"Stored values of {name!r} that are not on its list: {texts.total():,}, "
+        f"such as {texts.most_common(1)[0][0]!r}. They stay in their records, and are not suggested."
+        for name, texts in found.items()
+    ]
 
 
 def _option(option: Option, terms: TermIndex) -> Option:

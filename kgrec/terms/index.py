@@ -137,7 +137,7 @@ class TermIndex:
         at_most(MAX_SHORT_TEXT, len(text), "characters in a search")
         check_limit(limit)
         allowed = self._name_mask(scope) if scope else None
-        if (number := self._by_id(text)) is not None:
+        if (number := self.find(text)) is not None:
             inside = self.mask(scope or Scope())[number]
             return [TermMatch(self.at(number), 1.0, text.strip())][:limit] if inside else []
         return [self.match(hit) for hit in self.names.search(key(text), limit, allowed)] if limit else []
@@ -145,7 +145,8 @@ class TermIndex:
     def match(self, hit: Hit) -> TermMatch:
         return TermMatch(self.at(hit.owner), hit.score, self.name_texts[hit.name], _SCOPES[hit.kind])
 
-    def _by_id(self, text: str) -> int | None:
+    def find(self, text: str) -> int | None:
+        """The number of the term in use that a text is the ID of, if it is one."""
         try:
             return self.number(self.current(text)) if ":" in text or "_" in text else None
         except InvalidInput:

@@ -108,3 +108,34 @@ def test_python_callers_may_write_lists_lone_names_and_mappings(demo):
         demo.records.save("samples", {"age": 5})
     with pytest.raises(KgrecError, match="Did you mean 'FREQUENCY'"):
         demo.recommend("samples", "tissue", strategy="frequncy")
+
+
+@pytest.mark.parametrize(
+    ("text", "linked"),
+    [
+        ("UBERON:0002107", True),
+        ("http://purl.obolibrary.org/obo/UBERON_0002107", True),
+        ("Liver [UBERON:0002107]", True),
+        ("liver(uberon_0002107)", True),
+        ("lung [UBERON:0002107]", False),
+        ("DOID:684", False),
+    ],
+)
+def test_an_id_in_a_cell_is_linked_if_it_is_allowed_and_its_name_agrees(demo, text, linked):
+    term = save(demo, tissue=text).values[0].term
+    assert term == ("http://purl.obolibrary.org/obo/UBERON_0002107" if linked else None)
+
+
+def test_a_later_list_pools_initials_and_lets_records_keep_what_they_had(graph, write):
+    file = write("a.csv", "sex,age\nF,1\nfemale,2\nXX,3\n")
+    graph.load_records(file, "t")
+    [warning] = graph.templates.bind(
+        "t", {"sex": Binding(options=[Option("female"), Option("male")])}
+    ).warnings
+    assert "not on its list: 1, such as 'XX'" in warning
+    assert [(each.value, each.support) for each in graph.recommend("t", "sex", strategy="majority")] == [
+        ("female", 2)
+    ]
+    assert graph.load_records(file, "t").unchanged == 3
+    with pytest.raises(KgrecError, match="no option 'XX'"):
+        graph.records.save("t", {"sex": "XX"})
