@@ -76,7 +76,7 @@ class Contestants:
     def answers(self, strategy: Strategy, field: Field, form: Form, typed: str | None = None) -> list[Answer]:
         if strategy is Strategy.AUTO:
             found = self.auto.suggest(field, form, typed, RANKS)
-            return [Answer(each.term and each.term.iri, each.value, each.score) for each in found]
+            return [Answer(each.term.iri if each.term else None, each.value, each.score) for each in found]
         items = [(each.field, each.pool or "") for each in form.values if each.field not in self._free_text]
         question = strategy, field.name, () if strategy is Strategy.MAJORITY else tuple(items), typed
         if question not in self._counted:
