@@ -1,6 +1,7 @@
 """Answering with RDF or query results, in the format that the client likes best."""
 
 import asyncio
+import socket
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -14,7 +15,8 @@ from kgrec.api.responses import Refusal
 from kgrec.model.errors import NotAcceptable
 from kgrec.rdf.descriptions import serialised
 from kgrec.rdf.media import GRAPHS, RESULTS
-from kgrec.rdf.queries import Result
+from kgrec.rdf.queries import Queries, Query
+from kgrec.rdf.results import Result
 
 T = TypeVar("T")
 
@@ -22,6 +24,7 @@ T = TypeVar("T")
 DATA_HEADERS = {"Vary": "Accept", "X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
 _SENT_AT_ONCE = 1 << 20
 _MAX_WAITING = 128
+_QUICK = 0.02  # Seconds.
 # Queries wait in threads of their own, so that they can't use up the ones that writes need.
 _threads = ThreadPoolExecutor(_MAX_WAITING, "sparql")
 _waiting = 0
@@ -59,10 +62,28 @@ def described(request: Request, graph: rdflib.Graph) -> Response:
 
 
 async def run(request: Request, query: str, default: Sequence[str] = (), named: Sequence[str] = ()) -> Result:
-    accept, sparql = _accept(request), request.app.state.graph.sparql
+    sparql: Queries = request.app.state.graph.sparql
+    accept = _accept(request)
     types = negotiate(accept, RESULTS), negotiate(accept, GRAPHS)
-    result: Result = await in_query_thread(lambda: sparql(query, default, named, *types))
-    return result
+    if not (running := sparql.start_at_once(Query(query, default, named, *types))):
+        return await in_query_thread(lambda: sparql(query, default, named, *types))
+    try:  # A quick query is spared two changes of thread, which would take longer than it does.
+        await _readable(running.socket)
+        return running.result() if running.is_answered() else await in_query_thread(running.result)
+    finally:
+        running.abandon()
+
+
+async def _readable(socket: socket.socket) -> None:
+    loop, woken = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(socket.fileno(), woken.set)
+    timer = loop.call_later(_QUICK, woken.set)
+    try:
+        await woken.wait()
+    finally:
+        timer.cancel()
+        loop.remove_reader(socket.fileno())
+        socket.setblocking(True)  # uvloop has turned that off.
 
 
 def sent(request: Request, result: Result) -> Response:

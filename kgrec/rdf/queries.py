@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import queue
+import select
 import socket
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from tempfile import SpooledTemporaryFile
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, NamedTuple
 
 import msgspec
 
@@ -20,16 +21,13 @@ from kgrec.model.children import python_module
 from kgrec.model.errors import InvalidInput, LimitExceeded, NotAcceptable, StoreError, TimedOut, Unavailable
 from kgrec.model.limits import at_most
 from kgrec.rdf.media import GRAPHS, RESULTS
+from kgrec.rdf.results import IN_MEMORY, Result
 from kgrec.store.embedded import failing_as
-from kgrec.store.snapshots import Snapshots
-
-if TYPE_CHECKING:
-    import rdflib
+from kgrec.store.snapshots import Snapshot, Snapshots
 
 MAX_QUERY = 1_000_000
 WORKERS = 4
-_IN_MEMORY = 1 << 20
-_OTHER_KIND = "This is no result of {}. Use rows() for SELECT, boolean() for ASK, and graph() for the rest."
+_SMALL = 1 << 16  # Bytes that a socket takes without making its writer wait.
 _ERRORS = {error.code: error for error in (InvalidInput, NotAcceptable, StoreError)}
 
 
@@ -40,48 +38,10 @@ class Limits:
     result_mb: int = 512
 
 
-@dataclass(frozen=True)
-class Result:
-    """A whole result. Reading it, in any of these ways, uses it up."""
-
-    media_type: str
-    size: int
-    _file: IO[bytes]
-
-    def chunks(self) -> Iterator[bytes]:
-        with self._file:
-            yield from iter(lambda: self._file.read(_IN_MEMORY), b"")
-
-    def read(self) -> bytes:
-        return b"".join(self.chunks())
-
-    def rows(self) -> list[dict[str, str]]:
-        """A SELECT's solutions as plain text, from the default format."""
-        solutions = self._part("results", "SELECT")["bindings"]
-        return [{name: term["value"] for name, term in solution.items()} for solution in solutions]
-
-    def boolean(self) -> bool:
-        return bool(self._part("boolean", "ASK"))
-
-    def graph(self) -> rdflib.Graph:
-        import rdflib
-
-        content = self.read()
-        if self.media_type not in GRAPHS:
-            raise InvalidInput(_OTHER_KIND.format("CONSTRUCT or DESCRIBE"))
-        return rdflib.Graph().parse(data=content, format=self.media_type)
-
-    def _part(self, name: str, kind: str) -> Any:
-        content = self.read()
-        if RESULTS.get(self.media_type) != "json" or name not in (parts := msgspec.json.decode(content)):
-            raise InvalidInput(_OTHER_KIND.format(f"{kind} in JSON"))
-        return parts[name]
-
-
 class _Worker:
     def __init__(self, memory_mb: int) -> None:
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
+        self.socket, theirs = socket.socketpair()
+        with theirs:
             self.process = subprocess.Popen(
                 [*python_module("kgrec.rdf.query_worker"), str(theirs.fileno()), str(memory_mb << 20)],
                 stdin=subprocess.DEVNULL,
@@ -89,12 +49,103 @@ class _Worker:
                 pass_fds=[theirs.fileno()],
                 process_group=0,  # Out of reach of Ctrl-C, which lets requests in flight finish.
             )
-            self.connection = Connection(ours.detach())
+        self.connection = Connection(self.socket.dup().detach())
+        self._poll = select.poll()
+        self._poll.register(self.socket, select.POLLIN)
+
+    def speaks_within(self, seconds: float) -> bool:
+        """Its end counts too."""
+        return seconds >= 0 and bool(self._poll.poll(seconds * 1000))
 
     def end(self) -> None:
         self.process.kill()
         self.process.wait()
         self.connection.close()
+        self.socket.close()
+
+
+class Running:
+    """A query that a worker has been sent. Either `result` or `abandon` frees the worker."""
+
+    def __init__(
+        self,
+        worker: _Worker,
+        snapshot: Snapshot,
+        limits: Limits,
+        scratch: str,
+        free: Callable[[_Worker | None], None],
+    ) -> None:
+        self.socket = worker.socket
+        self._held = [worker]
+        self._snapshot = snapshot  # Its files must last until the worker has opened them.
+        self._limits = limits
+        self._scratch = scratch
+        self._free = free
+        self._deadline = time.monotonic() + limits.seconds
+
+    def is_answered(self) -> bool:
+        """Whether all of the answer has arrived, so that `result` won't wait."""
+        with suppress(OSError):
+            sent = self.socket.recv(_SMALL, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+            return len(sent) == 4 + int.from_bytes(sent[:4])  # Only the last message can be this small.
+        return False
+
+    def result(self) -> Result:
+        worker = self._held.pop()
+        file = SpooledTemporaryFile(IN_MEMORY, dir=self._scratch)  # noqa: SIM115  # The result owns it.
+        try:
+            outcome = self._receive(worker, file)
+        except BaseException:
+            self._held.append(worker)
+            self.abandon()
+            file.close()
+            raise
+        self._free(worker)
+        if "code" in outcome:
+            file.close()
+            raise _ERRORS[outcome["code"]](outcome["message"])
+        size = file.tell()
+        file.seek(0)
+        return Result(outcome["media_type"], size, file)
+
+    def abandon(self) -> None:
+        """Does nothing once `result` has been called."""
+        with suppress(IndexError):
+            self._held.pop().end()
+            self._free(None)
+
+    def _receive(self, worker: _Worker, file: IO[bytes]) -> dict[str, str]:
+        outcome: dict[str, str] = {}
+        try:
+            while not outcome:
+                if not worker.speaks_within(self._deadline - time.monotonic()):
+                    raise TimedOut(f"The query was stopped at the time limit of {self._limits.seconds:g} s.")
+                header, _, piece = worker.connection.recv_bytes().partition(b"\n")
+                outcome = msgspec.json.decode(header)
+                with failing_as("keep the query's result"):
+                    file.write(piece)
+                if file.tell() > self._limits.result_mb << 20:
+                    raise LimitExceeded(
+                        f"The result is over the limit of {self._limits.result_mb:,} MB. Page it, or export."
+                    )
+        except (EOFError, OSError):
+            raise LimitExceeded(
+                f"The query is nested too deeply, or needs over {self._limits.memory_mb:,} MB of memory."
+            ) from None
+        return outcome
+
+
+class Query(NamedTuple):
+    """Unless it or these graphs say otherwise, its default graph is the union of all.
+
+    SELECT and ASK are answered as `results_type`, and CONSTRUCT and DESCRIBE as `graph_type`.
+    """
+
+    query: str
+    default: Sequence[str]
+    named: Sequence[str]
+    results_type: str | None
+    graph_type: str | None
 
 
 class Queries:
@@ -116,36 +167,39 @@ class Queries:
         graph_type: str | None = next(iter(GRAPHS)),
         seconds: float | None = None,
     ) -> Result:
-        """Run a query. Unless it or the arguments say otherwise, its default graph is the union of all.
-
-        SELECT and ASK are answered as `results_type`, and CONSTRUCT and DESCRIBE as `graph_type`.
-        """
+        """Run a query. The arguments are those of `Query`."""
         at_most(MAX_QUERY, len(query), "characters in a query")
         nt.text(query)
-        seconds = seconds or self.limits.seconds
+        limits = replace(self.limits, seconds=seconds) if seconds else self.limits
         try:
-            worker = self._idle.get(timeout=seconds)
+            worker = self._idle.get(timeout=limits.seconds)
         except queue.Empty:
             raise Unavailable("All query workers are busy. Try again shortly.") from None
         try:
             snapshot = self._snapshots.current()
-            request = {
-                "snapshot": str(snapshot.path),
-                "query": query,
-                "base": self._base,
-                "default": default_graphs,
-                "named": named_graphs,
-                "results_type": results_type,
-                "graph_type": graph_type,
-                "timeout": seconds,
-            }
-            if worker and worker.process.poll() is not None:
+            if worker and worker.speaks_within(0):
                 worker.end()
                 worker = None
-            worker = worker or _Worker(self.limits.memory_mb)
-            return self._ask(worker, request, seconds)
-        finally:
+            worker = worker or _Worker(limits.memory_mb)
+        except BaseException:
             self._idle.put(worker)
+            raise
+        return self._send(
+            worker, snapshot, Query(query, default_graphs, named_graphs, results_type, graph_type), limits
+        ).result()
+
+    def start_at_once(self, query: Query) -> Running | None:
+        """None if starting would mean waiting: for a worker, for a snapshot, or for a long query to be read."""
+        size = (
+            sum(map(len, (query.query, *query.default, *query.named))) + len(query.default) + len(query.named)
+        )
+        if size > _SMALL // 16 or not (snapshot := self._snapshots.at_hand()):
+            return None
+        with suppress(queue.Empty):
+            if (worker := self._idle.get_nowait()) and not worker.speaks_within(0):
+                return self._send(worker, snapshot, query, self.limits)
+            self._idle.put(worker)
+        return None
 
     def close(self) -> None:
         with suppress(queue.Empty):
@@ -153,42 +207,17 @@ class Queries:
                 if worker := self._idle.get_nowait():
                     worker.end()
 
-    def _ask(self, worker: _Worker, request: dict[str, Any], seconds: float) -> Result:
-        file = SpooledTemporaryFile(_IN_MEMORY, dir=self._scratch)  # noqa: SIM115  # The result owns it.
+    def _send(self, worker: _Worker, snapshot: Snapshot, query: Query, limits: Limits) -> Running:
+        running = Running(worker, snapshot, limits, self._scratch, self._idle.put)
+        request = query._asdict() | {
+            "snapshot": str(snapshot.path),
+            "base": self._base,
+            "timeout": limits.seconds,
+        }
         try:
-            outcome = self._exchange(worker, request, seconds, file)
+            with suppress(OSError):  # Reading the result reports a worker that has died.
+                worker.connection.send_bytes(msgspec.json.encode(request))
         except BaseException:
-            worker.end()
-            file.close()
+            running.abandon()
             raise
-        if "code" in outcome:
-            file.close()
-            raise _ERRORS[outcome["code"]](outcome["message"])
-        size = file.tell()
-        file.seek(0)
-        return Result(outcome["media_type"], size, file)
-
-    def _exchange(
-        self, worker: _Worker, request: dict[str, Any], seconds: float, file: IO[bytes]
-    ) -> dict[str, str]:
-        deadline = time.monotonic() + seconds
-        outcome: dict[str, str] = {}
-        try:
-            worker.connection.send_bytes(msgspec.json.encode(request))
-            while not outcome:
-                remaining = deadline - time.monotonic()
-                if remaining <= 0 or not worker.connection.poll(remaining):
-                    raise TimedOut(f"The query was stopped at the time limit of {seconds:g} s.")
-                header, _, piece = worker.connection.recv_bytes().partition(b"\n")
-                outcome = msgspec.json.decode(header)
-                with failing_as("keep the query's result"):
-                    file.write(piece)
-                if file.tell() > self.limits.result_mb << 20:
-                    raise LimitExceeded(
-                        f"The result is over the limit of {self.limits.result_mb:,} MB. Page it, or export."
-                    )
-        except (EOFError, OSError):
-            raise LimitExceeded(
-                f"The query is nested too deeply, or needs over {self.limits.memory_mb:,} MB of memory."
-            ) from None
-        return outcome
+        return running

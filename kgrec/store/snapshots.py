@@ -36,11 +36,19 @@ class Snapshots:
 
     def current(self) -> Snapshot:
         """One that has every write acknowledged before this call."""
-        lineage, wanted = self._journal.lineage, self._journal.revision
+        wanted = self._journal.revision
         with self._lock:
-            if self._latest is None or self._latest.revision < wanted or self._latest.lineage != lineage:
-                self._latest = self._take()
+            self._latest = self.at_hand(wanted) or self._take()
             return self._latest
+
+    def at_hand(self, revision: int | None = None) -> Snapshot | None:
+        """The current one, if it has been taken already."""
+        latest, wanted = self._latest, self._journal.revision if revision is None else revision
+        return (
+            latest
+            if latest and latest.revision >= wanted and latest.lineage == self._journal.lineage
+            else None
+        )
 
     def close(self) -> None:
         with self._lock:

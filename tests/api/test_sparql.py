@@ -213,3 +213,12 @@ def test_the_w3c_protocol_query_tests_pass(data, kgrec, serve):
         if format := manifest.value(expected, mf.expectedFormat):
             wanted = "text/turtle" if str(format) == "RDF" else "application/sparql-results+json"
             assert response.headers["content-type"].startswith(wanted), test
+
+
+def test_large_results_come_whole_from_a_worker_that_answered_a_small_query(demo_server):
+    for rows in (1, 1, 30_000, 1, 600):
+        query = f"SELECT ?s ?p ?b {{ ?s ?p ?o . ?b a kgrec:Field }} LIMIT {rows}"
+        assert (
+            len(demo_server.http.get("/sparql", params={"query": query}).json()["results"]["bindings"])
+            == rows
+        )
