@@ -7,13 +7,14 @@ from pathlib import Path
 import msgspec
 
 from kgrec.formats.table_writer import TABLE_FORMATS, Cell, table_bytes
+from kgrec.formats.turtle import as_turtle
 from kgrec.model import ntriples as nt
 from kgrec.model.annotations import Annotation, Basis, Match
 from kgrec.model.curation import SEMAPV, SSSOM, Predicate
 from kgrec.model.errors import InvalidInput, NotFound
 from kgrec.model.identifiers import digest
 from kgrec.model.terms import SynonymScope
-from kgrec.model.vocabulary import KGREC, OWL, PREFIXES, PROV, RDF, RDFS, SKOS
+from kgrec.model.vocabulary import KGREC, OWL, PROV, RDF, RDFS, SKOS
 
 FORMATS = (*TABLE_FORMATS, "json", "sssom", "ttl", "nt")
 # The header and the rows of the table that the texts came from, one row for each annotation.
@@ -35,6 +36,7 @@ _BY_SYNONYM = {
 }
 # sssom-py takes these for an empty label, and calls the row malformed.
 _READ_AS_MISSING = ("NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "None")
+_PREFIXES = ("kgrec", "obo", "owl", "prov", "rdfs", "skos", "xsd")
 _COLUMNS = ("terms", "labels", "scores", "relations", "evidence", "needs_review", "alternatives", "error")
 
 
@@ -65,7 +67,7 @@ def annotation_bytes(format: str, annotations: Sequence[Annotation], columns: Co
         cells = ([*row, *_cells(each)] for row, each in zip(rows, annotations, strict=True))
         return table_bytes(format, [*header, *_beside(header)], cells)
     written = "".join(triples(annotations, f"{KGREC.base}annotation:")).encode()
-    return written if format == "nt" else _turtle(written)
+    return written if format == "nt" else as_turtle(written, _PREFIXES, semapv=SEMAPV, sssom=SSSOM)
 
 
 def predicate(match: Match) -> Predicate:
@@ -129,15 +131,6 @@ def _sssom(annotations: Iterable[Annotation]) -> str:
                 comment="needs review" if match.needs_review else None,
             )
     return mappings.text()
-
-
-def _turtle(ntriples: bytes) -> bytes:
-    import pyoxigraph as ox
-
-    prefixes = {name: PREFIXES[name] for name in ("kgrec", "obo", "owl", "prov", "rdfs", "skos", "xsd")}
-    prefixes |= {"semapv": SEMAPV.base, "sssom": SSSOM.base}
-    parsed = ox.parse(ntriples, ox.RdfFormat.N_TRIPLES, lenient=True)
-    return ox.serialize(parsed, format=ox.RdfFormat.TURTLE, prefixes=prefixes) or b""
 
 
 def _beside(header: Sequence[str]) -> list[str]:

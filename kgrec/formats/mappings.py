@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
-from kgrec.formats import sssom
 from kgrec.formats.records import ReadOptions, Table
 from kgrec.formats.records.additions import Additions
 from kgrec.formats.records.reader import format_of, open_table
 from kgrec.formats.records.sheet import Sheet
 from kgrec.formats.records.source import Source
+from kgrec.formats.sssom_rows import RowReader
 from kgrec.model.curation import Decision, Predicate
 from kgrec.model.errors import InvalidFile, KgrecError
 
@@ -41,7 +41,7 @@ def read_mappings(
             return MappingFile(list(corrections(Sheet(table, format_of(table)))), source.warnings)
         if table.find("predicate_id", "object_id", "subject_label") is None:
             return MappingFile(list(_each_row(table, _gold_reader(table))), source.warnings)
-        reader = sssom.RowReader(table, header)
+        reader = RowReader(table, header)
         decisions = list(_each_row(table, reader.read))
         return MappingFile(decisions, source.warnings + reader.warnings())
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from kgrec.formats.corpus import Expand, term_iris
 from kgrec.formats.records import ReadOptions, read_table
-from kgrec.formats.records.jsonl import JSON, documents
+from kgrec.formats.records.jsonl import JSON, items
 from kgrec.formats.records.source import Source
 from kgrec.model import ntriples as nt
 from kgrec.model.errors import InvalidInput
@@ -29,11 +29,7 @@ def read_examples(path: Path, options: ReadOptions, expand: Expand) -> tuple[lis
         source = Source(path, options, stack)
         rows: Iterator[tuple[int, Any]]
         if JSON.match(source.start):
-            rows = (
-                (line, row)
-                for line, value in documents(source)
-                for row in (value if isinstance(value, list) else [value])
-            )
+            rows = items(source)
         else:
             table = stack.enter_context(read_table(path, options))
             source = table.source

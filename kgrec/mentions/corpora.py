@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from urllib.parse import quote
 
 from kgrec.formats.records import ReadOptions
+from kgrec.formats.web_annotations import document_iri
 from kgrec.mentions.corpus import Corpus, Subjects
 from kgrec.mentions.shelf import Loaded, Shelf, name_of, unknown_terms
 from kgrec.model import ntriples as nt
@@ -52,7 +52,7 @@ class Corpora:
 
         def triples() -> Iterator[str]:
             for id, iris in sorted(documents.items()):
-                document = f"<{graph}/document/{quote(id, safe=':').replace('.', '%2E')}>"
+                document = f"<{document_iri(graph, id)}>"
                 yield f"{document} {RDF.type} {KGREC.Document}"
                 yield from (f"{document} {DCTERMS.subject} {nt.iri(iri)}" for iri in sorted(iris))
 

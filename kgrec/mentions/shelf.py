@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from kgrec.model import progress
 from kgrec.model.errors import NotFound
 from kgrec.model.identifiers import check_name
+from kgrec.records.staging import triples_file
 from kgrec.store.journal import Change, Journal, Kind
 from kgrec.store.sparql import drop
 from kgrec.terms.index import TermIndex
@@ -47,12 +47,9 @@ class Shelf:
         """Replace the graph by lines of N-Triples, unless it has them already. Says whether it changed."""
         graph = self.graph(name)
         with (
-            TemporaryDirectory(dir=self._scratch) as folder,
             progress.task(f"Storing the {self._kind} {name}"),
+            triples_file(self._scratch, (f"{triple} .\n" for triple in triples)) as file,
         ):
-            file = Path(folder, "triples.nt")
-            with file.open("w", encoding="utf-8") as lines:
-                lines.writelines(f"{triple} .\n" for triple in triples)
             with file.open("rb") as content:
                 edition = edition or hashlib.file_digest(content, "sha256").hexdigest()
             with self._journal.slow():

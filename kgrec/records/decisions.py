@@ -61,11 +61,6 @@ class Decisions:
                 accepted[term], no_term = replace(decision, term=term), False
         return Ruling(tuple(reversed(accepted.values())), frozenset(rejected), no_term, of_field)
 
-    def changed_since(self, earlier: "Decisions") -> set[str]:
-        """The normalised texts whose decisions differ, for what learns from them to catch up by."""
-        texts = self.by_text.keys() | earlier.by_text.keys()
-        return {text for text in texts if self.by_text.get(text) is not earlier.by_text.get(text)}
-
     def after(self, stamp: str, removed: Iterable[Decision], added: Iterable[Decision]) -> "Decisions":
         by_text = self.by_text.copy()
         for decision in removed:

@@ -9,13 +9,19 @@ from kgrec.store.protocol import Store, Triples
 
 
 @contextmanager
-def staging(
-    store: Store, scratch: Path | None, graph: str, first: str, triples: Iterable[str]
-) -> Iterator[Triples]:
-    """As `Store.stage`, from lines of N-Triples."""
+def triples_file(scratch: Path | None, triples: Iterable[str]) -> Iterator[Path]:
+    """Lines of N-Triples in a temporary file."""
     with TemporaryDirectory(dir=scratch) as folder:
         path = Path(folder, "triples.nt")
         with path.open("w", encoding="utf-8", newline="") as file:
             file.writelines(triples)
-        with store.stage(graph, path, first) as staged:
-            yield staged
+        yield path
+
+
+@contextmanager
+def staging(
+    store: Store, scratch: Path | None, graph: str, first: str, triples: Iterable[str]
+) -> Iterator[Triples]:
+    """As `Store.stage`, from lines of N-Triples."""
+    with triples_file(scratch, triples) as file, store.stage(graph, file, first) as staged:
+        yield staged

@@ -51,7 +51,7 @@ def summary_rows(review: FileReview, name: str) -> Iterator[Sequence[Cell | Mark
     yield (Mark(f"{SUMMARY_SHEET} of {name}"),)
     yield "Template", review.template
     yield "Rows", review.rows
-    yield "Rows to look at", review.flagged
+    yield "Rows with a doubt", review.flagged
     yield "Columns not reviewed", ", ".join(review.other_columns)[:2_000] or "none"
     yield ()
     yield [Mark(heading) for heading in HEADER]

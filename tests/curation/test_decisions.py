@@ -223,3 +223,12 @@ def test_links_and_decisions_equal_those_of_a_fresh_start(links, lab_store):
         with KnowledgeGraph(lab_store) as reopened:
             assert (reopened.curation.find(), links(reopened)) == expected
         shutil.rmtree(lab_store / "cache")
+
+
+def test_a_listed_text_awaits_no_curator(lab, write):
+    bind = {
+        "kit": Binding(options=(Option("A"),)),
+        "tissue": Binding(under=("EX:1",), options=(Option("other"),)),
+    }
+    lab.load_records(write("t.csv", "kit,tissue\nA,Other\nA,odd bit\n"), "t", bind=bind)
+    assert [value.text for value in lab.curation.unlinked("t")] == ["odd bit"]

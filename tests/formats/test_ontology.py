@@ -352,6 +352,8 @@ REFUSED = {
     "line 1: this is OWL/XML": '<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>',
     "line 2: this is OWL functional syntax": "# mine\nPrefix(:=<http://example.org/>)",
     "line 1: this is OWL Manchester syntax": "Prefix: : <http://example.org/>",
+    "line 1: this looks like a table": "id,tissue type\n1,liver\n",
+    "this looks like a table": '"id"\t"tissue"\r\n',
     "XML, but not RDF/XML": '<?xml version="1.0"?><Error/>',
     "no [Term] stanza": "Error: try later\n",
     "holds no triples": '{"message": "Not Found"}',

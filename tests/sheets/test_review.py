@@ -121,7 +121,9 @@ def test_only_corrected_terms_become_decisions(demo, sheet, out, rows, edit):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({(0, TERM): "livver"}, "line 2: 'livver' is not a term ID"),
+        ({(0, TERM): "livver"}, "line 2: tissue: 'livver' is not a term ID"),
+        ({(0, TERM): "UBERON:55777777"}, "line 2: tissue: No loaded ontology has"),
+        ({(0, TERM): "DOID:409"}, "line 2: tissue: .*is bound, and not to DOID:409"),
         ({(1, TERM): LIVER}, "line 3: tissue: .*0 values"),
         ({(0, TERM): LUNG, (2, "tissue"): "liver", (2, TERM): MARROW}, "line 4: .*line 2 already"),
     ],

@@ -82,5 +82,6 @@ def review(
         *table(HEADER, map(astuple, done.fields)),
         "",
         *[f"Not reviewed, as {template} has no such field (see --column): {others}"] * bool(others),
-        f"Wrote {output}: {counted(done.rows, 'row')}, {done.flagged:,} to look at.",
+        f"Wrote {output}: {counted(done.rows, 'row')}, {done.flagged:,} with a doubt; "
+        f"{counted(sum(each.unlinked for each in done.fields), 'value')} without a term.",
     )

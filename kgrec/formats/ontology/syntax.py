@@ -21,12 +21,14 @@ class Syntax(StrEnum):
 
 CONVERT = "which kgrec does not read. Save it as RDF/XML or Turtle, with Protégé or `robot convert`."
 
+_TABLE = "this looks like a table, not an ontology. `kgrec load records` reads those."
 _COMMENTS = re.compile(r"(?:[\s\ufeff]++|[#!].*+)*+")
 _REFUSED = {
     r"(?i)<!doctype\s+html|<(?:html|head|body)[\s>]": "this is a web page, not an ontology.",
     r"(?:Prefix|Ontology)\s*\(": f"this is OWL functional syntax, {CONVERT}",
     r"(?:Prefix|Ontology|Class):\s": f"this is OWL Manchester syntax, {CONVERT}",
     r"PK\x03\x04": "this is a zip archive. Unpack it first.",
+    r"(?i)(?!(?:prefix|base|graph|version)\s)[\w\"*][^\t,;:<\n]*+[\t,;][^:<\n]*+\n": _TABLE,
     r"version https://git-lfs": "this is a Git LFS pointer, not the file itself. Run `git lfs pull`.",
 }
 _XML = re.compile(r"<[?!]|<[\w:.-]++\s++[\w:.-]++\s*=")

@@ -42,16 +42,15 @@ def read(source: Source) -> RecordFile:
     keys = Keys(source.path, source.options, names)
 
     def rows() -> Iterator[Row]:
-        for line, document in documents(source):
-            for record in document if isinstance(document, list) else [document]:
-                if not isinstance(record, dict):
-                    raise source.error(line, "each record must be a JSON object, {...}.")
-                if cedar.is_schema(record):
-                    raise source.error(line, "this is a CEDAR template. Load it with `kgrec load template`.")
-                if cedar.is_instance(record) or source.options.format == "cedar":
-                    yield keys.row(cedar.instance_id(record), None, cedar.values(record), line)
-                else:
-                    yield keys.row(None, None, _values("", record), line)
+        for line, record in items(source):
+            if not isinstance(record, dict):
+                raise source.error(line, "each record must be a JSON object, {...}.")
+            if cedar.is_schema(record):
+                raise source.error(line, "this is a CEDAR template. Load it with `kgrec load template`.")
+            if cedar.is_instance(record) or source.options.format == "cedar":
+                yield keys.row(cedar.instance_id(record), None, cedar.values(record), line)
+            else:
+                yield keys.row(None, None, _values("", record), line)
         keys.check_seen()
 
     return RecordFile(names.fields, rows(), source.warnings)
@@ -66,6 +65,12 @@ def _values(path: str, node: Any) -> Iterator[FieldValue]:
             yield from _values(path, child)
     else:
         yield FieldValue(path, cedar.text(node))
+
+
+def items(source: Source) -> Iterator[tuple[int, Any]]:
+    """As `documents`, but a list gives its members."""
+    for line, document in documents(source):
+        yield from ((line, item) for item in (document if isinstance(document, list) else [document]))
 
 
 def documents(source: Source) -> Iterator[tuple[int, Any]]:

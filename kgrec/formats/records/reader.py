@@ -95,6 +95,8 @@ def _document_format(source: Source) -> str | None:
         if source.head.startswith(magic):
             raise source.error(None, cause)
     suffix, start = source.name.suffix.lower(), source.start[:100_000].lstrip()
+    if suffix in (".obo", ".owl", ".ttl") or start.startswith(("format-version:", "[Term]", "@prefix ")):
+        raise source.error(None, "this looks like an ontology. `kgrec load ontology` reads those.")
     if suffix in (".json", ".jsonl", ".ndjson", ".jsonld") or jsonl.JSON.match(start):
         return "json"
     if suffix == ".xml" or start.startswith(("<?xml", "<BioSample", "<!", "<html")):

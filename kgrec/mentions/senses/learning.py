@@ -19,6 +19,7 @@ Solver = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, float]
 _FREE_BIAS = 10.0  # A constant feature this large is hardly penalised.
 _FOLDS = 8
 _NEWTON_STEPS = 8
+_CONVERGED = 1e-3  # LIBSVM's default.
 
 
 class Rows(NamedTuple):
@@ -87,6 +88,31 @@ def maximum_entropy(penalty: float) -> Solver:
         return coefficients, bias
 
     return solve
+
+
+def support_vectors(kernel: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """The coefficients of a soft-margin SVM in which both labels weigh the same, with C = 1.
+
+    Sequential minimal optimisation: each step moves weight between the two examples whose errors differ most.
+
+    >>> points = np.array([[-3.0], [-1], [1], [5]])
+    >>> support_vectors(points @ points.T, np.array([-1.0, -1, 1, 1])).round(2).tolist()
+    [0.0, -0.5, 0.5, 0.0]
+    """
+    caps = signs * len(signs) / 2 / np.where(signs > 0, (signs > 0).sum(), (signs < 0).sum())
+    low, high = caps.clip(max=0), caps.clip(min=0)
+    coefficients, errors = np.zeros(len(signs)), signs.copy()
+    while True:
+        up = np.where(coefficients < high, errors, -np.inf).argmax()
+        down = np.where(coefficients > low, errors, np.inf).argmin()
+        if (gap := errors[up] - errors[down]) < _CONVERGED:
+            return coefficients
+        change = kernel[up] - kernel[down]
+        room = min(high[up] - coefficients[up], coefficients[down] - low[down])
+        step = min(room, gap / max(change[up] - change[down], 1e-12))
+        coefficients[up] += step
+        coefficients[down] -= step
+        errors -= step * change
 
 
 def fit(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from kgrec.mentions.senses.cooc import TermCooc
-from kgrec.mentions.senses.learning import Classifier, Rows, classifier, products
+from kgrec.mentions.senses.learning import Classifier, Rows, classifier, products, support_vectors
 from kgrec.mentions.senses.lessons import Lesson, Lessons
 from kgrec.mentions.senses.metadata import all_stems
 from kgrec.mentions.senses.occurrence import Judgement, Occurrence
@@ -37,8 +37,6 @@ class SelfTraining:
         return machine.judge(_rows(occurrences))
 
     def _train(self, texts: Lesson, sense: str) -> Classifier:
-        from sklearn.svm import SVC
-
         scores = [each.odds for each in self._cooc.judge(texts.occurrences, sense) or ()]
         order = np.argsort(scores, kind="stable")
         size = round(_SEEDS * len(order))
@@ -48,12 +46,10 @@ class SelfTraining:
         waiting = middle[np.argsort(-np.abs(np.linspace(-1, 1, len(middle))), kind="stable")]
         rows = _rows(texts.occurrences)
         names, matrix, kernel = products(rows)
-        machine = SVC(kernel="precomputed", class_weight="balanced")
         for batch in (*np.array_split(waiting, _BATCHES), waiting[:0]):
             known = np.flatnonzero(signs)
-            machine.fit(kernel[np.ix_(known, known)], signs[known])
             coefficients = np.zeros(len(signs))
-            coefficients[known[machine.support_]] = machine.dual_coef_[0]
+            coefficients[known] = support_vectors(kernel[np.ix_(known, known)], signs[known])
             signs[batch] = np.where(kernel[batch] @ coefficients > 0, 1, -1)
         return classifier(names, matrix, rows, coefficients, 0)
 

@@ -3,28 +3,26 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 
 from kgrec.formats.records import ReadOptions
 from kgrec.mentions.corpora import Corpora
-from kgrec.mentions.senses.auto import Auto
 from kgrec.mentions.senses.glosses import ContextEmbedder, Reader
 from kgrec.mentions.senses.lessons import MOST, Lessons
 from kgrec.mentions.senses.methods import Methods
-from kgrec.mentions.senses.names import Names
-from kgrec.mentions.senses.occurrence import Judgement, Occurrence, added, evenly, uses_of
+from kgrec.mentions.senses.occurrence import Judgement, Occurrence, evenly, uses_of
+from kgrec.mentions.senses.request import check_options, checked_document, occurrence_in
 from kgrec.mentions.senses.stock import Stock
+from kgrec.mentions.senses.verdict import ANY_LEAD, CLEAR_LEAD, among_rivals, decide
 from kgrec.mentions.shelf import Loaded
-from kgrec.model import ntriples as nt
 from kgrec.model import progress
-from kgrec.model.errors import InvalidInput, NotFound, Unavailable
+from kgrec.model.errors import NotFound, Unavailable
 from kgrec.model.identifiers import digest
-from kgrec.model.limits import MAX_LIST, MAX_SHORT_TEXT, at_most
+from kgrec.model.limits import at_most
 from kgrec.model.mentions import Text
-from kgrec.model.senses import Disambiguation, Document, Evidence, Example, Sense, SenseMethod, SenseOptions
+from kgrec.model.senses import Disambiguation, Document, Example, SenseMethod, SenseOptions
 from kgrec.store.cache import Cache
 from kgrec.store.journal import Journal
 from kgrec.terms.index import TermIndex
@@ -33,14 +31,6 @@ from kgrec.text.normalise import key
 
 MAX_SENSES = 100
 _VERSION = 1
-# The log-odds by which the best sense must beat the next: in AUTO, and in the paper's methods.
-_CLEAR_LEAD, _ANY_LEAD = 0.25, 1e-6
-_OPTIONS = {
-    SenseMethod.AUTO: (),
-    SenseMethod.CLOSEST_SENSE: ("signatures",),
-    SenseMethod.TERM_COOC: ("inferred", "threshold", "self_training"),
-    SenseMethod.METADATA: ("stems_only",),
-}
 
 
 class Disambiguator:
@@ -80,12 +70,12 @@ class Disambiguator:
         """Which of `senses` the span means. Without them: every term that has the span as a name."""
         methods = self.methods()
         terms, lessons = methods.terms, self.lessons(methods.terms)
-        occurrence = _occurrence(text, start, end, _checked(terms, document))
-        _check_options(method, options := options or SenseOptions())
+        occurrence = occurrence_in(text, start, end, checked_document(terms, document))
+        check_options(method, options := options or SenseOptions())
         iris = self._senses(methods, lessons, occurrence.phrase, senses, method)
         if method is SenseMethod.AUTO:
             auto = methods.auto(lessons, self.reader if iris else None, self._uses)
-            return decide(terms, _among_rivals(auto, methods.names, occurrence, iris))
+            return decide(terms, among_rivals(auto, methods.names, occurrence, iris))
         single, needs = methods.single(method, options, lessons, self._uses)
         found = {iri: single.judge([occurrence], iri) for iri in iris}
         if iris and not any(found.values()):
@@ -93,7 +83,7 @@ class Disambiguator:
                 f"{method} has nothing on {occurrence.phrase!r} as {terms.cite(iris[0]).id}. It needs {needs}."
             )
         judged = {iri: each[0] if each else Judgement(-math.inf) for iri, each in found.items()}
-        return decide(terms, judged, _ANY_LEAD)
+        return decide(terms, judged, ANY_LEAD)
 
     def choose(
         self,
@@ -105,7 +95,7 @@ class Disambiguator:
         """For a text's mentions, each with its senses by number. Only labels can rule out all of a span's senses."""
         if not spans:
             return []
-        lessons, document = self.lessons(terms), _checked(terms, document)
+        lessons, document = self.lessons(terms), checked_document(terms, document)
         auto = self.methods(terms).quick(lessons)
         occurrences = [Occurrence.at(text, start, end, document) for start, end, _ in spans]
         answers = []
@@ -113,9 +103,9 @@ class Disambiguator:
             iris = [terms.iris[number] for number in numbers]
             judged = {iri: auto.judge([occurrence], iri)[0] for iri in iris}
             untaught = [iri for iri in iris if not lessons.about(occurrence.phrase, iri)]
-            if untaught and (best := max(judged[iri].odds for iri in untaught)) < _CLEAR_LEAD:
+            if untaught and (best := max(judged[iri].odds for iri in untaught)) < CLEAR_LEAD:
                 judged |= {
-                    iri: judged[iri]._replace(odds=judged[iri].odds - best + _CLEAR_LEAD) for iri in untaught
+                    iri: judged[iri]._replace(odds=judged[iri].odds - best + CLEAR_LEAD) for iri in untaught
                 }
             answers.append(decide(terms, judged))
         return answers
@@ -218,63 +208,3 @@ class Disambiguator:
                 yield Example(
                     phrase, "", None, context, start, start + len(use.phrase), text.id, use.document
                 )
-
-
-def decide(terms: TermIndex, judged: dict[str, Judgement], lead: float = _CLEAR_LEAD) -> Disambiguation:
-    """Scores are the softmax of the senses' log-odds, beside a 0 for none of them."""
-    ranked = sorted(judged, key=lambda iri: (-judged[iri].odds, iri))
-    odds = [judged[iri].odds for iri in ranked]
-    top = max([0, *odds])
-    total = math.exp(-top) + sum(math.exp(each - top) for each in odds)
-    senses = tuple(
-        Sense(terms.cite(iri), math.exp(judged[iri].odds - top) / total, judged[iri].evidence)
-        for iri in ranked
-    )
-    if not top:
-        return Disambiguation(None, senses)
-    ambiguous = len(odds) > 1 and odds[0] - odds[1] < lead
-    return Disambiguation(None if ambiguous else senses[0].term, senses, ambiguous)
-
-
-def _among_rivals(auto: Auto, names: Names, occurrence: Occurrence, iris: list[str]) -> dict[str, Judgement]:
-    """Unless labels speak for it, a sense loses to a clearly better one that wasn't asked about."""
-    judge = cache(lambda iri: auto.judge([occurrence], iri)[0])
-    judged = {iri: judge(iri) for iri in iris}
-    for iri in iris:
-        rivals = [] if auto.lessons.about(occurrence.phrase, iri) else names.rivals(occurrence.phrase, iri)
-        unasked = [each for each in rivals if each not in iris][:MAX_SENSES]
-        odds, best = max(((judge(each).odds, each) for each in unasked), default=(0, ""))
-        if odds > max(judged[iri].odds, 0) + _CLEAR_LEAD:
-            reason = Evidence("rival", names.terms.cite(best).label or best, odds)
-            judged[iri] = added((1, judged[iri]), (-1, Judgement(odds, (reason,))))
-    return judged
-
-
-def _occurrence(text: str, start: int, end: int, document: Document) -> Occurrence:
-    if not 0 <= start < end <= len(text):
-        raise InvalidInput(f"{start} to {end} is no span of a text of {len(text):,} characters.")
-    at_most(MAX_SHORT_TEXT, end - start, "characters in a span")
-    if not key(text[start:end]):
-        raise InvalidInput(f"The span {start} to {end} holds no word: {text[start:end]!r}.")
-    occurrence = Occurrence.at(text, start, end, document)
-    for part in (occurrence.before, occurrence.phrase, occurrence.after, document.title, document.abstract):
-        nt.text(part or "")  # Refuses half of a surrogate pair.
-    return occurrence
-
-
-def _checked(terms: TermIndex, document: Document | None) -> Document:
-    document = document or Document()
-    at_most(MAX_LIST, len(document.terms), "terms of a document")
-    return replace(document, terms=tuple(map(terms.current, document.terms)))
-
-
-def _check_options(method: SenseMethod, options: SenseOptions) -> None:
-    """An option that would be ignored is refused."""
-    for owner, names in _OPTIONS.items():
-        for name in names:
-            if owner is not method and getattr(options, name) != getattr(SenseOptions(), name):
-                raise InvalidInput(
-                    f"The option {name.replace('_', '-')} is for the method {owner}, not {method}."
-                )
-    if options.threshold and (options.self_training or not math.isfinite(options.threshold)):
-        raise InvalidInput("A threshold must be a finite number, and self-training takes none.")

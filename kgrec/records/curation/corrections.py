@@ -9,6 +9,7 @@ from kgrec.model.curation import Decision, Verdict
 from kgrec.model.errors import InvalidInput, KgrecError, NotFound
 from kgrec.model.records import Field
 from kgrec.records.bindings import permits
+from kgrec.records.curation.plan import check_use, checked
 from kgrec.records.links import by_name
 from kgrec.records.tables import Tables
 from kgrec.terms.index import TermIndex
@@ -72,7 +73,11 @@ def _decisions(
         if same_terms(new, old or ""):
             continue
         if new:
-            yield Decision(part, _term(terms, template, field, new), Verdict.ACCEPT, template, field.name)
+            accepted = Decision(
+                part, _term(terms, template, field, new), Verdict.ACCEPT, template, field.name
+            )
+            check_use(checked(accepted, terms), terms, field)
+            yield accepted
         elif old != NO_TERM and link.by != GIVEN:
             yield Decision(part, old, Verdict.REJECT, template, field.name)
 

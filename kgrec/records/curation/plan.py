@@ -9,8 +9,10 @@ from kgrec.model.curation import Decision, Predicate, Verdict
 from kgrec.model.errors import InvalidFile, InvalidInput, KgrecError
 from kgrec.model.identifiers import check_name, digest
 from kgrec.model.limits import MAX_SHORT_TEXT, MAX_VALUE, at_most
+from kgrec.model.records import Field
 from kgrec.records.bindings import option_key
 from kgrec.records.decisions import Decisions
+from kgrec.records.links import may_link
 from kgrec.terms.index import TermIndex
 from kgrec.terms.prefixes import namespace
 
@@ -47,6 +49,18 @@ def checked(decision: Decision, terms: TermIndex) -> Decision:
     return replace(
         decision, term=term, predicate=predicate, id=digest(option_key(text), term, template, field)
     )
+
+
+def check_use(decision: Decision, terms: TermIndex, field: Field | None) -> None:
+    """Refuses a decision that would have no effect, in its own field if it has one."""
+    if decision.term is None or (field and may_link(terms, field, decision.term)):
+        return
+    number = terms.require(terms.cite(decision.term).id)
+    term = terms.at(number)
+    if decision.verdict is Verdict.ACCEPT and not terms.offered[number]:
+        raise InvalidInput(f"{term.id} is {'obsolete' if term.obsolete else 'in no loaded ontology'}.")
+    if decision.verdict is Verdict.ACCEPT and field:
+        raise InvalidInput(f"The field {field.name!r} is bound, and not to {term.id} ({term.label}).")
 
 
 def for_one(stored: Decisions, terms: TermIndex, new: Decision) -> Plan:

@@ -1,7 +1,7 @@
 """The values of a bound field that await a curator, and the terms that each may mean."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +10,7 @@ from kgrec.model.curation import UnlinkedValue
 from kgrec.model.limits import check_limit
 from kgrec.model.records import Binding, Field
 from kgrec.model.terms import TermMatch
-from kgrec.records.bindings import allowed
+from kgrec.records.bindings import allowed, option_key
 from kgrec.records.links import CURATOR, Linker
 from kgrec.records.table import Table
 from kgrec.terms.index import TermIndex
@@ -20,12 +20,16 @@ from kgrec.text.normalise import words
 _MAX_WORDS, _LONGEST_PART = 30, 6
 
 
-def unlinked(table: Table, fields: Container[str]) -> list[UnlinkedValue]:
+def unlinked(table: Table, fields: Iterable[Field]) -> list[UnlinkedValue]:
+    """A text that the field lists as an option needs no term."""
+    listed = {field.name: {option_key(each.value) for each in field.binding.options} for field in fields}
     spellings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     with table.lock:
         for value, uses in zip(table.values, table.uses, strict=True):
             settled = value.term or value.linked_by == CURATOR
-            if uses and value.field in fields and value.pool and not settled:
+            if settled or not (uses and value.pool and value.field in listed):
+                continue
+            if option_key(value.text) not in listed[value.field]:
                 spellings[value.field, value.pool][value.text] += uses
     found = [
         UnlinkedValue(table.template.name, field, min(uses, key=lambda t: (-uses[t], t)), uses.total())

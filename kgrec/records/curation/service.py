@@ -14,12 +14,12 @@ from kgrec.model.curation import CurationChange, Decision, MappingLoad, Predicat
 from kgrec.model.errors import InvalidInput, NotFound
 from kgrec.model.records import Field
 from kgrec.model.terms import TermMatch
-from kgrec.records.bindings import option_key
+from kgrec.records.bindings import offers_terms, option_key
 from kgrec.records.curation import plan as plans
 from kgrec.records.curation import rdf, review
 from kgrec.records.curation.relinking import relinking, writing
 from kgrec.records.decisions import Decisions
-from kgrec.records.links import Linker, may_link
+from kgrec.records.links import Linker
 from kgrec.records.staging import staging
 from kgrec.records.tables import Tables
 from kgrec.store.cache import Cache
@@ -155,7 +155,7 @@ class Curation:
         """Bound fields' values that have no term and that no curator has settled, the most used first."""
         table = self._tables.get(template)
         fields = table.template.fields if field is None else [self._bound(template, field)]
-        return review.unlinked(table, {each.name for each in fields if each.binding})
+        return review.unlinked(table, [each for each in fields if offers_terms(each.binding)])
 
     def candidates(self, value: UnlinkedValue, limit: int = 3) -> list[TermMatch]:
         """Terms of the field's binding that the value may mean, without those rejected for it."""
@@ -183,14 +183,7 @@ class Curation:
         field = (
             self._bound(decision.template, decision.field) if decision.template and decision.field else None
         )
-        if decision.term is None or (field and may_link(terms, field, decision.term)):
-            return
-        number = terms.require(terms.cite(decision.term).id)
-        term = terms.at(number)
-        if decision.verdict is Verdict.ACCEPT and not terms.offered[number]:
-            raise InvalidInput(f"{term.id} is {'obsolete' if term.obsolete else 'in no loaded ontology'}.")
-        if decision.verdict is Verdict.ACCEPT and field:
-            raise InvalidInput(f"The field {field.name!r} is bound, and not to {term.id} ({term.label}).")
+        plans.check_use(decision, terms, field)
 
     def _doubts(self, path: Path, plan: plans.Plan, terms: TermIndex) -> list[str]:
         faults = []

@@ -171,6 +171,8 @@ def test_json_keeps_numbers_as_written(read):
         ("a.json", '{"a":' * 60 + "1" + "}" * 60, "deeper"),
         pytest.param("a.json", "[" * 100_000, "deeper", id="recursion"),
         ("a.json", "", "empty"),
+        ("a.txt", "format-version: 1.2\n\n[Term]\nid: EX:1\n", "kgrec load ontology"),
+        ("a.owl", '<?xml version="1.0"?>\n<rdf:RDF/>', "kgrec load ontology"),
         ("i_a.txt", "ONTOLOGY SOURCE REFERENCE\n", r"s_\*\.txt"),
     ],
 )
