@@ -49,7 +49,12 @@ def gather(
     queries: Sequence[Query], space: Space, embed: Embed, proposed: Iterable[Iterable[int]]
 ) -> Iterator[Evidence]:
     """Evidence for each query, on the terms that resemble it and those `proposed` for it."""
-    unknown = embedded((w for query in queries for w in query.words if space.is_novel(w)), embed)
+    novel = dict.fromkeys(word for query in queries for word in query.words if space.is_novel(word))
+    phrases = (
+        pair for query in queries for pair in zip(query.passage.wordings(), query.pieces, strict=False)
+    )
+    unknown = {text: vector for text, vector in phrases if text in novel}
+    unknown |= embedded((word for word in novel if word not in unknown), embed)
     word_vectors = [query.word_vectors(space, unknown) for query in queries]
     by_piece = cosines((query.pieces for query in queries), space.vectors.all)
     by_word = cosines(word_vectors, space.word_vectors)
