@@ -39,7 +39,8 @@ def test_a_curator_works_through_graphql(lab_store, serve):
     assert error["extensions"]["code"] == "INVALID_INPUT"
 
 
-def test_a_curator_works_on_the_command_line(lab_store, kgrec, write):
+def test_a_curator_works_on_the_command_line(lab_store, serve, kgrec, write):
+    serve()  # The commands then run inside it, which spares each the loading of the engines.
     assert "EX:3 liver" in kgrec("unlinked", "samples", "tissue").stdout
     assert "--no-term" in kgrec("curate", "BM", fails=True).stderr
     made = json.loads(kgrec("curate", "BM", "EX:2", "--curator", "Ada", "--json").stdout)["curation"]

@@ -3,6 +3,7 @@ import json
 import re
 from collections import defaultdict
 from contextlib import contextmanager, suppress
+from functools import cache
 
 import fastobo
 import pytest
@@ -111,6 +112,7 @@ def statements(path):
         described[quad.subject].add((quad.predicate, quad.object))
         mentioned.add(quad.object)
 
+    @cache
     def short(node):
         if isinstance(node, BlankNode):
             return f"[{'; '.join(sorted(f'{short(p)} {short(o)}' for p, o in described.get(node, ())))}]"
@@ -415,9 +417,11 @@ def damaged(content):
 
 @settings(max_examples=200)
 @given(damaged(OBO) | damaged(GRAPHS))
-def test_damaged_obo_gives_strict_triples_or_a_refusal(convert, content):
+def test_damaged_obo_gives_strict_triples_or_a_refusal(tmp_path, content):
+    (tmp_path / "file").write_bytes(content.encode())
     with suppress(InvalidFile):
-        assert convert(content)[0]
+        to_ntriples(tmp_path / "file", tmp_path / "out.nt")
+        assert list(parse(path=tmp_path / "out.nt"))
 
 
 @settings(max_examples=20)

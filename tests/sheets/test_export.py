@@ -48,3 +48,13 @@ def test_a_records_own_term_follows_edits(demo, tmp_path, edit, column, text, te
     assert demo.load_records(file, "samples", ReadOptions(id_column="id", study_column="study")).updated == 1
     [value] = demo.records.get("samples", "A").values
     assert (value.term and demo.terms.cite(value.term).id) == term
+
+
+def test_the_export_of_a_repositorys_table_loads_again_as_the_same_records(graph, data, tmp_path):
+    for number, name in enumerate(("s_BII-S-6.isatab.txt", "PXD004684.sdrf.tsv", "Invertebrate.1.0.xlsx")):
+        file = data / "records" / "native" / name
+        added = graph.load_records(file, template := f"t{number}").added
+        done = export_records(graph, template, tmp_path / "out.tsv")
+        options = ReadOptions(id_column=done.id_column, study_column=done.study_column)
+        again = graph.load_records(tmp_path / "out.tsv", template, options)
+        assert (again.added, again.unchanged) == (0, added), name

@@ -51,6 +51,11 @@ def _key_names(fields: Iterable[str]) -> list[str]:
     return names
 
 
+def is_laid_out(table: Table) -> bool:
+    """Whether the table starts as ours do. Its fields may be named as in the format that they came from."""
+    return [name.casefold() for name in table.names[:2]] == _key_names(table.names[2:])
+
+
 def table_of(source: Source, file: RecordFile, template: str = "") -> Table:
     """For a format that has no row for each record. With a template, the records' own terms get columns."""
     records = list(file.rows)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kgrec.formats.records import biosample, delimited, geo, jsonl, long, sdrf, wide
 from kgrec.formats.records.additions import without_additions
 from kgrec.formats.records.file import RecordFile
-from kgrec.formats.records.layout import table_of
+from kgrec.formats.records.layout import is_laid_out, table_of
 from kgrec.formats.records.sheet import Sheet
 from kgrec.formats.records.source import Source
 from kgrec.formats.records.table import Table
@@ -99,7 +99,9 @@ def _document_format(source: Source) -> str | None:
         raise source.error(None, "this looks like an ontology. `kgrec load ontology` reads those.")
     if suffix in (".json", ".jsonl", ".ndjson", ".jsonld") or jsonl.JSON.match(start):
         return "json"
-    if suffix == ".xml" or start.startswith(("<?xml", "<BioSample", "<!", "<html")):
+    if start[:20].lower().startswith(("<!doctype html", "<html")):
+        raise source.error(None, "this is a web page, not a file of records. Did the download fail?")
+    if suffix == ".xml" or start.startswith(("<?xml", "<BioSample", "<!")):
         return "biosample-xml"
     if geo.SOFT.match(start):
         return "soft"
@@ -114,6 +116,8 @@ def _document_format(source: Source) -> str | None:
 def _table_format(table: Table) -> str:
     if long.is_long(table):
         return "long"
+    if is_laid_out(table):
+        return "table"
     if sdrf.is_sdrf(table):
         return "sdrf"
     return "biosample-sheet" if wide.is_biosample_sheet(table) else "table"

@@ -16,6 +16,7 @@ _BRACKETED = re.compile(
 )
 _UNIT = re.compile(r"unit( ?\[.*\])?", re.I)
 _PAIR = re.compile(r"\s*([A-Za-z]{2})\s*=(.*)", re.S)
+_DOWNLOADED_AGAIN = re.compile(r"(PXD[0-9]+|MSV[0-9]+|E-[A-Z]{4}-[0-9]+) ?\([0-9]+\)")
 # Other URLs, such as those of data files, are no terms.
 _TERM_URL = re.compile(r"https?://(purl\.obolibrary\.org/obo|www\.ebi\.ac\.uk/efo)/[A-Za-z]+_\w+", re.ASCII)
 _FORMAT_WORDS = re.compile(r"^s_|[._-]?(sdrf|isatab)\b|^sdrf[._-]", re.I)
@@ -178,6 +179,8 @@ def file_study(source: Source) -> str:
     """These formats name the study in the file's name alone."""
     name = source.name.stem if source.name.suffix.lower() != ".sdrf" else source.name.name
     study = _FORMAT_WORDS.sub("", name).strip(" ._-")
+    if again := _DOWNLOADED_AGAIN.fullmatch(study):  # Any other ending may name a second file of the project.
+        return again[1]
     if study.lower() in ("", "study", "sample", "samples", "study_samples"):
         # Two such files would overwrite each other's `Sample 1`.
         study = f"study-{digest(source.head)[:8]}"

@@ -97,6 +97,11 @@ def test_sdrf_may_have_a_header_of_comments_and_a_terms_url_as_a_value(read):
     assert not file.warnings
 
 
+def test_a_second_download_is_the_same_study_and_a_second_file_is_not(read):
+    names = "PXD1.sdrf (1).tsv", "PXD1.sdrf(2).tsv", "PXD1-tmt.sdrf.tsv"
+    assert [read(SDRF, name).rows[0].study for name in names] == ["PXD1", "PXD1", "PXD1-tmt"]
+
+
 def test_two_files_named_sdrf_do_not_share_ids(read):
     one, other = read(SDRF, "sdrf.tsv"), read(SDRF.replace("liver", "skin"), "sdrf.tsv")
     assert not set(one.ids) & set(other.ids)
@@ -160,7 +165,8 @@ def test_json_keeps_numbers_as_written(read):
         ("a.tsv", LONG + "d\tP1\t\tf\n", "line 6: the value 'f' has no 'key'"),
         ("a.tsv", SDRF + "\tliver\t\t\t\n", "line 5: the row has no 'source name'"),
         ("a.xml", XML[:-30], "line 8: the XML is broken or cut short"),
-        ("a.xml", "<html/>", "no <BioSample>"),
+        ("a.xml", "<Error/>", "no <BioSample>"),
+        ("a.tsv", "<!DOCTYPE html>\n<title>404</title>", "web page"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>', "entities"),
         ("a.xml", "<a>" * 101, "deeper"),
         ("a.soft", "^SERIES = GSE1\n", r"no \^SAMPLE"),
