@@ -5,7 +5,7 @@ from itertools import islice
 
 from kgrec.model.limits import MAX_SHORT_TEXT, MAX_VALUES, at_most, check_limit
 from kgrec.model.recommendations import FieldReview, Recommendation, Rule, Strategy
-from kgrec.model.records import Field, FieldValue
+from kgrec.model.records import Field, FieldValue, Values, field_values
 from kgrec.recommend import frequency
 from kgrec.recommend.form import Form
 from kgrec.recommend.rules import Mined
@@ -39,7 +39,7 @@ class Recommender:
         self,
         template: str,
         field: str,
-        context: Sequence[FieldValue] = (),
+        context: Values = (),
         typed: str | None = None,
         study: str | None = None,
         strategy: Strategy = Strategy.AUTO,
@@ -48,6 +48,7 @@ class Recommender:
         """Values for a field, best first, given the values of the others and what has been typed into it."""
         check_limit(limit)
         at_most(MAX_SHORT_TEXT, len(typed or ""), "typed characters")
+        context = field_values(context)
         if (strategy := Strategy(strategy)) is Strategy.AUTO:
             model, linker = self._views.model(template, [field, *(value.field for value in context)])
             with model.table.lock:
@@ -65,7 +66,7 @@ class Recommender:
     def review(
         self,
         template: str,
-        values: Sequence[FieldValue],
+        values: Values,
         study: str | None = None,
         limit: int = 5,
         fields: Sequence[str] | None = None,
@@ -77,6 +78,7 @@ class Recommender:
         """
         check_limit(limit)
         at_most(MAX_VALUES, len(fields or ()), "fields")
+        values = field_values(values)
         model, linker = self._views.model(template, [*(fields or ()), *(value.field for value in values)])
         with model.table.lock:
             form = Form.read(model.table, linker, values, study)

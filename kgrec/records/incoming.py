@@ -85,10 +85,10 @@ class Identities:
     A row without an ID is known by its content, and by how many like it came before in the load.
     """
 
-    def __init__(self, stored: Table, local_ids: bool, move: bool) -> None:
+    def __init__(self, stored: Table, local_ids: bool, global_ids: bool) -> None:
         self._stored = stored
         self._local_ids = local_ids
-        self._move = move
+        self._global_ids = global_ids
         self._occurrences: Counter[str] = Counter()
         self._seen: dict[str, Row] = {}
 
@@ -132,12 +132,16 @@ class Identities:
         return self._stored.study(self._stored.rows[id]) if id in self._stored.rows else None
 
     def _check_study(self, file: File, id: str, row: Row) -> None:
-        if row.study and not self._move and (study := self._study_of(id)) not in (None, row.study):
-            cause = (
-                f"the ID {id!r} is stored under the study {study!r}, not {row.study!r}. If each study numbers its own "
-                "samples, give --local-ids. If it is the same sample, give --move."
-            )
-            raise InvalidFile.at(file.path, row.line, cause)
+        if self._global_ids or (study := self._study_of(id)) in (None, row.study):
+            return
+        if row.study:
+            doubt = f", not {row.study!r}. If each study numbers its own samples, give --local-ids."
+        elif not self._stored.template.study_column:
+            doubt = ", and this row names none. Give --study."
+        else:
+            return
+        cause = f"the ID {id!r} is stored under the study {study!r}{doubt} If it is the same sample, give --global-ids."
+        raise InvalidFile.at(file.path, row.line, cause)
 
 
 def _check_repeats(file: File, id: str, row: Row, earlier: Row) -> None:

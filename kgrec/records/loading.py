@@ -52,14 +52,14 @@ class Loader:
         split: Mapping[str, str] | None = None,
         *,
         local_ids: bool = False,
-        move: bool = False,
+        global_ids: bool = False,
     ) -> RecordLoad:
         """Add the files' records, making or widening the template to hold their columns.
 
         A row whose ID is already stored replaces that record's values in the file's columns, and no others.
         `bind` and `split` give some fields a binding, or a separator between the values in a cell.
         An ID that is stored under another study is refused, unless `local_ids` says that each study has its own
-        IDs, which become STUDY:ID, or `move` says that the record has changed studies.
+        IDs, which become STUDY:ID, or `global_ids` says that an ID means one sample in any study.
         """
         check_name("a template", template)
         known = found.template if (found := self._tables.find(template)) else Template(template)
@@ -89,7 +89,7 @@ class Loader:
             table.relink(relinks)
             writer = RecordTriples(iris, template)
             edit = Edit(table, linker, writer, self._journal.revision + 1)
-            count = _put_all(edit, files, Identities(table, local_ids, move))
+            count = _put_all(edit, files, Identities(table, local_ids, global_ids))
             changed = edit.draft.size
             if changed or new != old:
                 first = [*redefining(iris, old, new), *writer.relinking(relinks), edit.deletions()]

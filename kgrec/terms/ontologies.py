@@ -38,6 +38,7 @@ class OntologyLoad:
     ontology: Ontology
     revision: int
     changed: bool
+    replaced: Ontology | None
     warnings: list[str]
 
 
@@ -80,6 +81,7 @@ class Ontologies:
                 edition = digest(name, hashlib.file_digest(content, "sha256").hexdigest())
             with self._journal.slow():
                 changed = self._editions().get(name) != edition
+                replaced = self._named(name) if changed and name in self._editions() else None
                 warnings = converted.warnings
                 if changed:
                     with (
@@ -94,8 +96,7 @@ class Ontologies:
                         about = insert(self._about(name), self._describe(graph, name, found))
                         warnings += self._publish(staged, about, Change(graph, Kind.EDITION, edition))
                     warnings += self._cycles(found)
-                ontology = next(each for each in self.all() if each.name == name)
-                return OntologyLoad(ontology, self._journal.revision, changed, warnings)
+                return OntologyLoad(self._named(name), self._journal.revision, changed, replaced, warnings)
 
     def remove(self, name: str) -> int:
         """Values that were linked to its terms by name become plain text again."""
@@ -110,6 +111,9 @@ class Ontologies:
                 self._publish(staged, "", Change(graph, Kind.REMOVAL))
             self._cache.remove(f"ontology/{name}")
             return self._journal.revision
+
+    def _named(self, name: str) -> Ontology:
+        return next(each for each in self.all() if each.name == name)
 
     def _publish(self, staged: Triples, update: str, change: Change) -> list[str]:
         editions = self._editions() | {change.graph.removeprefix(self._prefix): change.item}

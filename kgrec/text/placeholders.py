@@ -9,7 +9,7 @@ from kgrec.text.normalise import key
 _PLACEHOLDER = re.compile(
     r"""
       [- ]* | n\ ?a | n\ d | nan | null | unk | tbd | unknown | unspecified | undetermined | unavailable
-    | no\ (data|information) | restricted\ access
+    | no\ (data|information) | restricted\ access | anonymi[sz]ed
     | not\ (applicable|available|collected|determined|given|known|provided|recorded|reported|specified)
     | missing(\ (data|value|not\ \w+|control\ sample|sample\ group|synthetic\ construct|lab\ stock
         |third\ party\ data|data\ agreement\ established\ pre\ 2023|endangered\ species|human\ identifiable))?

@@ -70,7 +70,10 @@ def base_form(word: str, known: Container[str]) -> str:
     for spelling in (word,) if american == word else (american, word):
         if not spelling.endswith(("ss", "us", "is")):
             for plural, ending in _PLURALS_BY_END.get(spelling[-1], ()):
-                if spelling.endswith(plural) and (singular := spelling.removesuffix(plural) + ending) in known:
+                if (
+                    spelling.endswith(plural)
+                    and (singular := spelling.removesuffix(plural) + ending) in known
+                ):
                     return singular
         if spelling in known:
             return spelling

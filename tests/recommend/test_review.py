@@ -89,3 +89,9 @@ def test_only_the_fields_that_are_asked_for_are_reviewed(samples, form):
     ]
     with pytest.raises(KgrecError, match="tissue"):
         samples.review("samples", [], fields=["tisue"])
+
+
+def test_a_value_that_slipped_into_the_next_column_is_flagged(samples, form):
+    review = by_field(samples.review("samples", form(tissue="female", sex="undisclosed")))
+    assert review["tissue"].unlikely and "as their sex" in review["tissue"].reason
+    assert not review["sex"].unlikely

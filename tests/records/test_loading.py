@@ -139,8 +139,10 @@ def test_another_studys_sample_of_the_same_name_overwrites_nothing(graph, write)
         load("B", "heart")
     assert load("B", "heart", local_ids=True) == {"S1": ("A", "liver"), "B:S1": ("B", "heart")}
     assert load("A", "liver", local_ids=True) == {"S1": ("A", "liver"), "B:S1": ("B", "heart")}
+    with pytest.raises(InvalidFile, match="this row names none"):
+        load(None, "heart")
     assert load("B", "ear") == {"S1": ("A", "liver"), "B:S1": ("B", "ear")}
-    assert load("C", "lung", move=True) == {"S1": ("C", "lung"), "B:S1": ("B", "ear")}
+    assert load("C", "lung", global_ids=True) == {"S1": ("C", "lung"), "B:S1": ("B", "ear")}
 
 
 def test_equal_rows_without_ids_stay_apart_within_a_load_and_are_reported_after(graph, write):

@@ -38,7 +38,7 @@ _allow_option = click.option(
     "--split", multiple=True, metavar="FIELD=SEPARATOR", help="A cell of this field holds several values."
 )
 @click.option("--local-ids", is_flag=True, help="Each study numbers its own samples; store IDs as STUDY:ID.")
-@click.option("--move", is_flag=True, help="Let rows move stored records to another study.")
+@click.option("--global-ids", is_flag=True, help="An ID means one sample, even if its study has changed.")
 @read_options
 @on_store(creates=True)
 def load_records(
@@ -50,7 +50,7 @@ def load_records(
     allow: list[str],
     split: list[str],
     local_ids: bool,
-    move: bool,
+    global_ids: bool,
     **options: Any,
 ) -> None:
     """Load records from tables or repository downloads.
@@ -66,7 +66,7 @@ def load_records(
         _bindings(bind, allow),
         separators,
         local_ids=local_ids,
-        move=move,
+        global_ids=global_ids,
     )
     console.warn(loaded.warnings)
     console.result(

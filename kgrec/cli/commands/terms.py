@@ -28,8 +28,11 @@ def load_ontology(graph: KnowledgeGraph, console: Console, source: Path | str, n
         raise InvalidFile.at(source, None, "there is no such file.")
     loaded = graph.load_ontology(source, name)
     console.warn(loaded.warnings)
+    before = f", in place of {loaded.replaced.term_count:,}" if loaded.replaced else ""
     verb = "Loaded" if loaded.changed else "Already loaded"
-    console.result(loaded, f"{verb} {loaded.ontology.name}: {counted(loaded.ontology.term_count, 'term')}.")
+    console.result(
+        loaded, f"{verb} {loaded.ontology.name}: {counted(loaded.ontology.term_count, 'term')}{before}."
+    )
 
 
 @remove.command("ontology")

@@ -9,10 +9,10 @@ from kgrec.recommend.auto.choices import Choices
 from kgrec.recommend.auto.clues import Reader
 from kgrec.recommend.auto.evidence import Evidence, Question
 from kgrec.recommend.auto.learning import Learned
-from kgrec.recommend.auto.review import review
+from kgrec.recommend.auto.review import is_at_home, is_stray, misplaced, review
 from kgrec.recommend.auto.suggest import suggestions
 from kgrec.recommend.form import Form
-from kgrec.records.table import Table
+from kgrec.records.table import Table, Value
 from kgrec.terms.index import TermIndex
 
 _REFIT_AFTER_CHANGES, _REFIT_AFTER_SHARE = 30, 0.5
@@ -43,7 +43,14 @@ class Model:
         left_out = [] if row is None else [row]
         self._change(choices, left_out, -1)
         try:
-            return review(choices, self.weights, question, form.within(field), limit)
+            found = review(choices, self.weights, question, form.within(field), limit)
+            strays = [value for value in form.within(field) if is_stray(choices, value)]
+            for value in [] if found.unlikely else strays:
+                if home := self._home(value):
+                    return misplaced(
+                        review(choices, self.weights, question, (), limit), self.weights, value, home
+                    )
+            return found
         finally:
             self._change(choices, left_out, 1)
 
@@ -84,6 +91,17 @@ class Model:
 
     def _study(self, form: Form) -> int | None:
         return self.table.study_numbers.get(form.study) if form.study else None
+
+    def _home(self, value: Value) -> str | None:
+        """Another field in which many studies have the value's text."""
+        spellings = {value.text, value.text.lower(), value.text.capitalize()}
+        for field in self.template.fields:
+            stored = (
+                self.table.used((field.name, text, None)) for text in spellings if field.name != value.field
+            )
+            if (there := next(filter(None, stored), None)) and is_at_home(self.choices(field), there):
+                return field.name
+        return None
 
     def _is_due(self) -> bool:
         return self._has_outgrown(self._fitted_at, _REFIT_AFTER_CHANGES)

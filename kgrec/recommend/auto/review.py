@@ -1,6 +1,7 @@
 """Whether a filled value fits the rest of its record, and whether a more specific term would fit better."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from kgrec.terms.source import NameKind
 _MOST_VALUES = 200
 _LIKELY = 0.5  # The chance at which other records alone make the case for a more specific term.
 _SHORTEST_NAME = 3
+_MANY_STUDIES = 10  # Chosen, not tuned.
 
 
 def review(
@@ -46,6 +48,25 @@ def review(
     better = explained(evidence, others)
     reason = _reason(evidence, doubted, better)
     return FieldReview(name, True, surprise, tuple(better[:limit]), doubted.value, reason, specific)
+
+
+def is_stray(choices: Choices, value: Value) -> bool:
+    """New to a field that has seen many studies, most of which bring nothing new."""
+    settled = (
+        choices.index.studies >= _MANY_STUDIES and choices.novelty < _LIKELY and not choices.index.free_text
+    )
+    return settled and not (value.term or choices.offers(value.pool))
+
+
+def is_at_home(choices: Choices, value: Value) -> bool:
+    number = choices.index.numbers.get(value.pool or "")
+    return number is not None and choices.index.column("studies")[number] >= _MANY_STUDIES
+
+
+def misplaced(if_empty: FieldReview, weights: Weights, value: Value, home: str) -> FieldReview:
+    """As when a sheet's columns have slipped."""
+    reason = f"No record has {quoted(value.text)} here, and many studies have it as their {home}."
+    return replace(if_empty, unlikely=True, surprise=weights.threshold, value=value.text, reason=reason)
 
 
 def _below(evidence: Evidence, place: int, above: int) -> bool:
