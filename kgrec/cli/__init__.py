@@ -17,4 +17,7 @@ def command_line() -> click.Group:
 
 def main() -> None:
     gc.set_threshold(50_000)  # Loads make millions of objects, and hardly any cycles.
-    command_line()(prog_name="kgrec")
+    try:
+        command_line()(prog_name="kgrec")
+    finally:
+        gc.freeze()  # Spares the exit a last search through them.

@@ -12,7 +12,7 @@ from kgrec.model.records import Field
 from kgrec.model.vocabulary import KGREC
 from kgrec.records.bindings import allowed, option_key, permits
 from kgrec.records.decisions import Decisions
-from kgrec.records.table import Value
+from kgrec.records.table import MERGER, Value
 from kgrec.terms.index import TermIndex
 from kgrec.terms.source import NameKind
 from kgrec.text.placeholders import filled_key
@@ -21,7 +21,6 @@ RECORD_AUTHOR = f"{KGREC.base}RecordAuthor"
 TEMPLATE_AUTHOR = f"{KGREC.base}TemplateAuthor"
 CURATOR = f"{KGREC.base}Curator"
 NAME_MATCHER = f"{KGREC.base}NameMatcher"
-MERGER = f"{KGREC.base}Merger"
 _CITED = re.compile(r"(?P<name>.*)[\[(](?P<id>[^\s\[(]+)[\])]|(?P<alone>\S+)")
 _NO_DECISIONS = Decisions()
 

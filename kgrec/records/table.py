@@ -16,6 +16,7 @@ import msgspec
 import numpy as np
 
 from kgrec.model.records import Template
+from kgrec.model.vocabulary import KGREC
 from kgrec.store.journal import new_token
 from kgrec.text.normalise import key
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 else:
     Ints = array
 
+MERGER = f"{KGREC.base}Merger"
 Position = tuple[int, ...]
 Cell = tuple[str, str, str | None]
 
@@ -52,7 +54,7 @@ class Table:
     """Row `n` has the values numbered `cells[starts[n]:starts[n + 1]]`, and -1 for a study if it has none.
 
     `uses` counts each value's cells in rows that are not removed. `given` finds the values that came with a
-    term, by field and then by that term or their normalised text.
+    term or followed a merged one, by field and then by that term or their normalised text.
 
     Hold `lock` while reading a table that a store is using, and copy an array before keeping it.
     """
@@ -189,7 +191,7 @@ class Table:
         number = self.numbers[value.cell] = len(self.values)
         self.values.append(value)
         self.uses.append(0)
-        if value.given and value.term:
+        if value.term and (value.given or value.linked_by == MERGER):
             for name in (value.term, key(value.text)):
                 self.given.setdefault(value.field, {}).setdefault(name, []).append(number)
         return number
