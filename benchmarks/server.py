@@ -129,7 +129,7 @@ def main() -> None:
         default = throughput(url, bodies[200:2_000])
 
     header("Over HTTP, on GEO", "kgrec", "Baseline", "Ratio")
-    with serving(store, "--query-timeout", "8") as (url, _):
+    with serving(store, "--query-timeout", "15") as (url, _):
         throughput(url, bodies[:200])
         ours = throughput(url, bodies[200:6_000])
         row(

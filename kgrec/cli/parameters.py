@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,9 +61,9 @@ class OutputFile(click.Path):
         return None if name in ("-", "/dev/stdout") else path
 
 
-def read_options(command: F) -> F:
+def read_options(command: F, only: Container[str] | None = None) -> F:
     """One option for each field of ReadOptions, under its name."""
-    for option in reversed(fields(ReadOptions)):
+    for option in reversed([each for each in fields(ReadOptions) if only is None or each.name in only]):
         kind = int if "int" in str(option.type) else str
         command = click.option(f"--{option.name.replace('_', '-')}", type=kind, help=option.metadata["help"])(
             command

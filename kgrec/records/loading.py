@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from kgrec.formats.records import ReadOptions
 from kgrec.model import progress
@@ -15,6 +14,7 @@ from kgrec.records.edit import Edit
 from kgrec.records.incoming import File, Identities, read, widened
 from kgrec.records.links import Linker
 from kgrec.records.rdf import RecordTriples
+from kgrec.records.staging import staging
 from kgrec.records.table import Table
 from kgrec.records.tables import Tables
 from kgrec.records.template_rdf import redefining
@@ -112,17 +112,16 @@ class Loader:
 
     def _commit(self, edit: Edit, table: Table, first: str) -> Table:
         graph, edition = self._journal.iris.template(table.template.name), new_token()
-        with TemporaryDirectory(dir=self._scratch) as folder, progress.task("Storing records"):
-            triples = Path(folder, "records.nt")
-            with triples.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(edit.triples())
-            with self._journal.store.stage(graph, triples, first) as staged:
-                if table.size:
-                    table.extend(edit.draft)
-                table = table.compacted() if table.size else edit.draft
-                table.revision = edit.draft.revision
-                self._tables.offer(table, edition)
-                self._journal.commit([], [Change(graph, Kind.EDITION, edition)], staged)
+        with (
+            progress.task("Storing records"),
+            staging(self._journal.store, self._scratch, graph, first, edit.triples()) as staged,
+        ):
+            if table.size:
+                table.extend(edit.draft)
+            table = table.compacted() if table.size else edit.draft
+            table.revision = edit.draft.revision
+            self._tables.offer(table, edition)
+            self._journal.commit([], [Change(graph, Kind.EDITION, edition)], staged)
         return table
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ import click
 
 from kgrec.cli.console import Console, table
 from kgrec.cli.groups import kgrec, load, remove
-from kgrec.cli.parameters import F, InputFile
+from kgrec.cli.parameters import F, InputFile, read_options
 from kgrec.cli.running import on_store
 from kgrec.formats.records.options import ReadOptions
 
@@ -23,11 +22,7 @@ name_option = click.option("--name", help="Its name in the store.  [default: the
 
 def table_options(command: F) -> F:
     """The fields of ReadOptions that say how a table was saved."""
-    helps = {option.name: option.metadata["help"] for option in fields(ReadOptions)}
-    for name in ("sheet", "header_row", "encoding", "quotes", "delimiter"):
-        kind = int if name == "header_row" else str
-        command = click.option(f"--{name.replace('_', '-')}", type=kind, help=helps[name])(command)
-    return command
+    return read_options(command, ("delimiter", "quotes", "encoding", "header_row", "sheet"))
 
 
 def report(console: Console, loaded: Loaded, items: str) -> None:
