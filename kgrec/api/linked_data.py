@@ -27,7 +27,7 @@ async def resource(request: Request) -> Response:
     """What the store's base IRI and the request's path name together."""
     base = request.app.state.graph.journal.iris.base
     path = request.scope["raw_path"].decode("latin-1").removeprefix(urlsplit(base).path).removeprefix("/")
-    if "/" not in path:
+    if "/" not in path.removesuffix("/"):
         raise NotFound("There is nothing at this address. Try /graphql, /sparql or /.well-known/void.")
     return await _description(request, base + "/".join(segment(unquote(part)) for part in path.split("/")))
 

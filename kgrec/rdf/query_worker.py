@@ -4,6 +4,8 @@ Each request is answered by messages that start with a line of JSON: `{}` before
 outcome before its last piece.
 """
 
+import codecs
+import csv
 import io
 import json
 import os
@@ -72,7 +74,9 @@ def _dataset(request: dict[str, Any]) -> dict[str, Any]:
         raise InvalidInput("SERVICE is not available: this endpoint calls no other.")
     if request["default"] or request["named"]:
         try:
-            default, named = ([ox.NamedNode(iri) for iri in request[part]] for part in ("default", "named"))
+            default, named = (
+                [ox.NamedNode(iri) for iri in set(request[part])] for part in ("default", "named")
+            )
         except ValueError as error:
             raise InvalidInput(f"A graph's name is not an IRI: {error}.") from None
         return {"default_graph": default, "named_graphs": named}
@@ -88,8 +92,21 @@ def _answer(store: ox.Store, request: dict[str, Any], output: _Output) -> str:
         raise NotAcceptable(f"This query's result comes as {', '.join(formats)}.")
     output.is_xml = media_type.endswith("xml")
     format: Any = (ox.RdfFormat if is_graph else ox.QueryResultsFormat).from_extension(formats[media_type])
-    result.serialize(cast(IO[bytes], output), format)
+    if format == ox.QueryResultsFormat.CSV and isinstance(result, ox.QuerySolutions):
+        _write_csv(result, output)
+    else:
+        result.serialize(cast(IO[bytes], output), format)
     return str(media_type)
+
+
+def _write_csv(solutions: ox.QuerySolutions, output: _Output) -> None:
+    """Oxigraph's own leaves the commas in an IRI unquoted."""
+    rows = csv.writer(codecs.getwriter("utf-8")(cast(IO[bytes], output)))
+    rows.writerow(variable.value for variable in solutions.variables)
+    for solution in solutions:
+        rows.writerow(
+            term.value if isinstance(term, ox.NamedNode | ox.Literal) else term for term in solution
+        )
 
 
 def serve(connection: Connection) -> None:

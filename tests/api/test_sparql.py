@@ -222,3 +222,17 @@ def test_large_results_come_whole_from_a_worker_that_answered_a_small_query(demo
             len(demo_server.http.get("/sparql", params={"query": query}).json()["results"]["bindings"])
             == rows
         )
+
+
+def test_csv_quotes_every_comma(demo_server):
+    query = 'SELECT ?a ?b ?c { VALUES (?a ?b ?c) { (<urn:a,b> "é, \\"x\\""@fr UNDEF) } }'
+    answer = demo_server.http.get("/sparql", params={"query": query}, headers={"Accept": "text/csv"})
+    assert answer.text == 'a,b,c\r\n"urn:a,b","é, ""x""",\r\n'
+
+
+def test_a_graph_named_twice_counts_once(demo_server):
+    parameters = {
+        "query": "SELECT ?t { ?t a kgrec:Template }",
+        "default-graph-uri": ["http://localhost:8000/template/samples"] * 2,
+    }
+    assert len(demo_server.http.get("/sparql", params=parameters).json()["results"]["bindings"]) == 1

@@ -35,7 +35,7 @@ def test_graphiql_opens_on_examples_that_run(online):
             lambda r, name=name: f"query {name}" in (r.request.post_data or "")
         ) as sent:
             online.locator(".graphiql-execute-button").click()
-        assert list(sent.value.json()) == ["data"]
+        assert list(sent.value.json()) == ["data"], sent.value.json()
         assert all(sent.value.json()["data"].values())
     expect(online.locator(".result-window")).to_contain_text("score")
     assert online.evaluate("[...document.styleSheets].filter(sheet => sheet.href).length") == 2

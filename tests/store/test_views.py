@@ -67,7 +67,9 @@ class Views(RuleBasedStateMachine):
     def load_records(self, rows, bound):
         file = self.folder / "rows.csv"
         file.write_text("id,tissue\n" + "".join(f"{id},{text}\n" for id, text in rows.items()), "utf-8")
-        self.graph.load_records(file, "t", ReadOptions(id_column="id"), {"tissue": Binding(("ex",) * bound)})
+        self.graph.load_records(
+            file, "t", ReadOptions(id_column="id"), {"tissue": Binding(("ex",) * bound)}, global_ids=True
+        )
         for id, text in rows.items():
             self.expected.setdefault(id, {"note": []})["tissue"] = [text]
 

@@ -73,7 +73,7 @@ def test_scopes_narrow_by_owner_and_by_branch(demo):
     assert labels(demo, "cortex", Scope(under=kidney)) == ["cortex of kidney"]
     assert labels(demo, "cortex", Scope(under=kidney, relations=(Relation.IS_A,))) == []
     with pytest.raises(NotFound, match="Did you mean 'uberon'"):
-        demo.terms.search("liver", Scope(ontologies=("UBERON",)))
+        demo.terms.search("liver", Scope(ontologies=("uberron",)))
 
 
 @given(st.text(max_size=30))

@@ -62,7 +62,10 @@ load(main, async () => {
   const examples = [OVERVIEW, field && recommend(template.id, field.name), terms(label), annotate(label)];
   const editor = h("div.editor");
   const defaultTabs = examples.filter(Boolean).map((query) => ({ query }));
-  const settings = { fetcher: (operation) => send(operation), defaultTabs, isHeadersEditorEnabled: false };
+  // Right after a change of tab, GraphiQL still sends the name of the last tab's operation.
+  const fetcher = ({ operationName, ...operation }) =>
+    send(operation.query.split(/\W+/).includes(operationName) ? { ...operation, operationName } : operation);
+  const settings = { fetcher, defaultTabs, isHeadersEditorEnabled: false };
   ReactDOM.createRoot(editor).render(React.createElement(GraphiQL, settings));
   return editor;
 });
