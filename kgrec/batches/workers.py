@@ -83,7 +83,7 @@ def _cluster(address: str, copy: Copy) -> Iterator[Started]:
         from distributed import Client, KilledWorker
         from distributed.comm.addressing import resolve_address
     except ImportError:
-        raise Unavailable("A scheduler needs Dask: pip install 'kgrec[dask]'.") from None
+        raise Unavailable("A scheduler needs Dask: install kgrec with its `dask` extra.") from None
 
     try:
         resolve_address(address)  # A client that meets a malformed address hangs as it closes.

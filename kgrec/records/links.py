@@ -1,13 +1,11 @@
 """Which term a value stands for."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from kgrec.model.curation import Predicate, Ruling
-from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.model.records import Field
 from kgrec.model.vocabulary import KGREC
 from kgrec.records.bindings import allowed, option_key, permits
@@ -21,7 +19,6 @@ RECORD_AUTHOR = f"{KGREC.base}RecordAuthor"
 TEMPLATE_AUTHOR = f"{KGREC.base}TemplateAuthor"
 CURATOR = f"{KGREC.base}Curator"
 NAME_MATCHER = f"{KGREC.base}NameMatcher"
-_CITED = re.compile(r"(?P<name>.*)[\[(](?P<id>[^\s\[(]+)[\])]|(?P<alone>\S+)")
 _NO_DECISIONS = Decisions()
 
 
@@ -44,17 +41,6 @@ def by_name(terms: TermIndex, template: str, field: Field, text: str) -> Link | 
     return Link(terms.iris[best.pop()], NAME_MATCHER) if len(best) == 1 else None
 
 
-def by_id(terms: TermIndex, template: str, field: Field, text: str) -> Link | None:
-    """An allowed term's ID, alone or in brackets after one of its names: `liver [UBERON:0002107]`."""
-    if len(text) > MAX_SHORT_TEXT or not (found := _CITED.fullmatch(text.strip())):
-        return None
-    number = terms.find(found["alone"] or found["id"])
-    if number is None or not may_link(terms, field, terms.iris[number]):
-        return None
-    agrees = not found["name"] or any(hit.owner == number for hit in terms.named(found["name"]))
-    return Link(terms.iris[number], RECORD_AUTHOR) if agrees else None
-
-
 def may_link(terms: TermIndex, field: Field, iri: str) -> bool:
     """Whether a term is known to lie within a field's binding."""
     within, number = allowed(terms, field.binding), terms.number(iri)
@@ -63,8 +49,7 @@ def may_link(terms: TermIndex, field: Field, iri: str) -> bool:
 
 @dataclass(frozen=True)
 class Linker:
-    """The record's own term comes first, then curators' decisions, then the field's options, then an ID in
-    the text, then each matcher.
+    """The record's own term comes first, then curators' decisions, then the field's options, then each matcher.
 
     A decision that is not the field's own yields to an option's term, and leaves a placeholder alone.
     """
@@ -113,7 +98,7 @@ class Linker:
             return _decided(ruling)
         if option:
             return Link(option, TEMPLATE_AUTHOR)
-        links = (match(self.terms, template, field, text) for match in (by_id, *self.matchers) if filled)
+        links = (match(self.terms, template, field, text) for match in self.matchers if filled)
         return next((link for link in links if link and link.term not in ruling.rejected), None)
 
 

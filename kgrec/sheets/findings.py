@@ -146,7 +146,7 @@ def _fault(field: Field, values: list[FieldValue]) -> str | None:
 
 def _all_listed(field: Field, values: list[Value]) -> bool:
     listed = {option_key(option.value) for option in field.binding.options}
-    return all(option_key(value.text) in listed for value in values)
+    return all(value.pool in listed for value in values)
 
 
 def _unlisted(field: Field, values: list[Value]) -> str | None:

@@ -4,8 +4,6 @@ Oxigraph has no transaction that spans a deletion and a bulk load. So a load goe
 database, made of hard links, and the folder switches to the fork once it is complete.
 """
 
-import io
-import json
 import math
 import shutil
 import threading
@@ -15,16 +13,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 
 import pyoxigraph as ox
 
 from kgrec.model.errors import StoreError
 from kgrec.model.files import sync
 from kgrec.store.folder import Folder
-
-_ROWS_IN_MEMORY = 64 << 20
-_unescaped = json.JSONDecoder(strict=False).decode
+from kgrec.store.rows import rows
 
 
 @contextmanager
@@ -35,14 +30,6 @@ def failing_as(action: str) -> Iterator[None]:
         raise StoreError(f"Could not {action}: {error}") from error
 
 
-def _text(term: str) -> str:
-    """A literal without its quotes, language and type. Numbers and blank nodes have none of those."""
-    if term[:1] != '"':
-        return term
-    end = term.rindex('"')
-    return str(_unescaped(term[: end + 1])) if "\\" in term else term[1:end]
-
-
 class _Database:
     def __init__(self, path: Path, folder: Folder) -> None:
         self.path = path
@@ -50,18 +37,8 @@ class _Database:
         self.oxigraph = ox.Store(path)
 
     def select(self, query: str) -> Iterator[list[str]]:
-        # Written out whole: Oxigraph's own iterator must stay on one thread, and takes the GIL for each row.
-        with SpooledTemporaryFile(_ROWS_IN_MEMORY, dir=self._scratch) as rows:
-            with failing_as("read the store"):
-                solutions = self.oxigraph.query(query)
-                assert isinstance(solutions, ox.QuerySolutions)
-                solutions.serialize(rows, ox.QueryResultsFormat.TSV)  # Its CSV leaves IRIs' commas unquoted.
-            del solutions
-            rows.seek(0)
-            lines = io.TextIOWrapper(rows, "utf-8", newline="\n")
-            next(lines)
-            for line in lines:
-                yield [term[1:-1] if term[:1] == "<" else _text(term) for term in line[:-1].split("\t")]
+        with failing_as("read the store"):
+            yield from rows(self.oxigraph, query, self._scratch)
 
     def sync(self) -> None:
         """Oxigraph writes its log without syncing it, and its `flush` makes a new table file each time."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 from os import PathLike, fspath
@@ -21,7 +22,7 @@ from kgrec.store.sparql import drop, insert, query
 from kgrec.terms.hierarchy import cycles
 from kgrec.terms.index import TermIndex
 from kgrec.terms.merge import Merged, merge
-from kgrec.terms.source import Source, read_source
+from kgrec.terms.source import Source, read_file, read_source
 
 
 @dataclass
@@ -73,7 +74,6 @@ class Ontologies:
         from kgrec.formats.ontology import to_ntriples
 
         name = check_name("an ontology", name or default_name(fspath(source)))
-        graph = self._prefix + name
         with local_copy(fspath(source)) as file, TemporaryDirectory(dir=self._scratch) as folder:
             triples = Path(folder, "ontology.nt")
             converted = to_ntriples(file, triples)
@@ -84,18 +84,7 @@ class Ontologies:
                 replaced = self._named(name) if changed and name in self._editions() else None
                 warnings = converted.warnings
                 if changed:
-                    with (
-                        progress.task(f"Storing {name}"),
-                        self._journal.store.stage(graph, triples, drop(graph, self._about(name))) as staged,
-                    ):
-                        found = read_source(staged, graph, name, converted.prefixes)
-                        if not found.own:
-                            cause = "it has no terms (OWL classes or SKOS concepts). `kgrec load rdf` takes any RDF."
-                            raise InvalidFile.at(source, None, cause)
-                        self._cache.save(f"ontology/{name}", edition, found)
-                        about = insert(self._about(name), self._describe(graph, name, found))
-                        warnings += self._publish(staged, about, Change(graph, Kind.EDITION, edition))
-                    warnings += self._cycles(found)
+                    warnings += self._store(source, triples, name, edition, converted.prefixes)
                 return OntologyLoad(self._named(name), self._journal.revision, changed, replaced, warnings)
 
     def remove(self, name: str) -> int:
@@ -111,6 +100,22 @@ class Ontologies:
                 self._publish(staged, "", Change(graph, Kind.REMOVAL))
             self._cache.remove(f"ontology/{name}")
             return self._journal.revision
+
+    def _store(
+        self, source: str | PathLike[str], triples: Path, name: str, edition: str, prefixes: dict[str, str]
+    ) -> list[str]:
+        graph = self._prefix + name
+        with progress.task(f"Storing {name}"), ThreadPoolExecutor(1) as meanwhile:
+            reading = meanwhile.submit(read_file, triples, graph, name, prefixes)
+            with self._journal.store.stage(graph, triples, drop(graph, self._about(name))) as staged:
+                if not (found := reading.result()).own:
+                    cause = "it has no terms (OWL classes or SKOS concepts). `kgrec load rdf` takes any RDF."
+                    raise InvalidFile.at(source, None, cause)
+                self._cache.save(f"ontology/{name}", edition, found)
+                about = insert(self._about(name), self._describe(graph, name, found))
+                return self._publish(staged, about, Change(graph, Kind.EDITION, edition)) + self._cycles(
+                    found
+                )
 
     def _named(self, name: str) -> Ontology:
         return next(each for each in self.all() if each.name == name)

@@ -7,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
+from pathlib import Path
 
 import msgspec
 
-from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS, SKOS
+from kgrec.model.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
+from kgrec.store.excerpt import Excerpt
 from kgrec.store.protocol import Triples
 from kgrec.store.sparql import query
 from kgrec.terms.prefixes import namespace, prefixes_of
@@ -100,7 +102,13 @@ _READERS = 4
 _NOT_TERMS = (OWL.base, RDFS.base, OBO_IN_OWL.base)
 
 
-def read_source(store: Triples, graph: str, name: str, prefixes: dict[str, str]) -> Source:
+def read_file(triples: Path, graph: str, name: str, prefixes: dict[str, str]) -> Source:
+    """The same as `read_source` will give once the store has these N-Triples."""
+    excerpt = Excerpt(triples, graph, (RDF.type, *_PROPERTIES), (OWL.onProperty, OWL.someValuesFrom))
+    return read_source(excerpt, graph, name, prefixes)
+
+
+def read_source(store: Triples | Excerpt, graph: str, name: str, prefixes: dict[str, str]) -> Source:
     queries = {type: query("ontology-members", ontology=graph, type=type[1:-1]) for type in _TYPES}
     queries |= {p: query("ontology-statements", ontology=graph, property=p[1:-1]) for p in _PROPERTIES}
     queries["parts"] = query("ontology-parts", ontology=graph)

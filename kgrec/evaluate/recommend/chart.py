@@ -23,7 +23,7 @@ def check(path: Path) -> None:
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InvalidInput(f"A chart is a .png, .svg or .pdf file, and {path.name} is none of them.")
     if not find_spec("matplotlib"):
-        raise Unavailable("Charts need matplotlib. Install it with: pip install 'kgrec[charts]'")
+        raise Unavailable("Charts need matplotlib. Install it with: pip install matplotlib")
 
 
 def draw(report: Report, path: Path) -> None:
