@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 
 from kgrec import KgrecError
@@ -95,3 +96,16 @@ def test_a_value_that_slipped_into_the_next_column_is_flagged(samples, form):
     review = by_field(samples.review("samples", form(tissue="female", sex="undisclosed")))
     assert review["tissue"].unlikely and "as their sex" in review["tissue"].reason
     assert not review["sex"].unlikely
+
+
+def test_leaving_records_out_leaves_no_trace(samples):
+    def state():
+        return msgspec.to_builtins(
+            model.choices(model.template.field("tissue")).index, enc_hook=lambda a: a.tolist()
+        )
+
+    model, _ = samples.recommender._views.model("samples", ["tissue"])
+    before = state()
+    for record in samples.records.page("samples", first=300).records[::9]:
+        samples.review("samples", record.values, record.study, fields=["tissue"], record=record.id)
+    assert state() == before

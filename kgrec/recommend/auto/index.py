@@ -4,7 +4,8 @@ The unit is a group: the records of one study that have one value. Counting grou
 samples from outvoting 400 small ones. A record without a study is a study of its own.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -103,7 +104,7 @@ class FieldIndex:
         self.change(cells, rows, 1, sample)
 
     def change(self, cells: Cells, rows: np.ndarray, sign: int, sample: bool = False) -> None:
-        """With a sign of -1, take back rows that were added; with 1, put them back."""
+        """With a sign of -1, take back rows that were added."""
         rows, numbers = cells.of_field(rows[self.described[rows]] if self.free_text else rows, self.name)
         if not len(rows):
             return
@@ -121,6 +122,27 @@ class FieldIndex:
         read = self.described[rows].nonzero()[0]
         read = read[groups[read].argsort()]
         self._describe(cells, rows[read], numbers[read], groups[read], sign)
+
+    @contextmanager
+    def without(self, cells: Cells, row: int) -> Iterator[None]:
+        """Afterwards all is exactly as before. Putting the row back would reorder postings and round sums."""
+        rows, numbers = cells.of_field(np.array([row]), self.name)
+        pools = {cells.table.values[number].pool for number in numbers.tolist()}
+        spellings = {
+            n: dict(self.spellings[n]) for pool in pools if (n := self.numbers.get(pool or "")) is not None
+        }
+        in_study = self.groups_of(int(cells.studies(rows)[0])).tolist()
+        before = self.values, self.groups, self.usage, self.studies, self.loose_records
+        self.values, self.groups = ({name: c.copy() for name, c in each.items()} for each in before[:2])
+        self.usage = dict(self.usage)
+        try:
+            with self.postings.restored([g for g in in_study if self.groups["value"].item(g) in spellings]):
+                self.change(cells, np.array([row]), -1)
+                yield
+        finally:
+            self.values, self.groups, self.usage, self.studies, self.loose_records = before
+            for number, counts in spellings.items():
+                self.spellings[number] = counts
 
     def _spell(self, value: Value, count: int) -> None:
         number, text = self.numbers[value.pool or ""], value.text.strip()

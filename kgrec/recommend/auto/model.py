@@ -1,5 +1,7 @@
 """AUTO for one template: an index for each field and fitted weights, kept in step with a table."""
 
+from contextlib import ExitStack
+
 import numpy as np
 
 from kgrec.model.recommendations import FieldReview, Recommendation
@@ -40,9 +42,11 @@ class Model:
         """The stored `record` is left out meanwhile, so that it can't vouch for itself."""
         choices, question = self.choices(field), Question(form.without(field), study=self._study(form))
         row = None if record is None else self.table.rows.get(record)
-        left_out = [] if row is None else [row]
-        self._change(choices, left_out, -1)
-        try:
+        with ExitStack() as stack:
+            if row is not None and self._having(field, [row]):
+                stack.callback(choices.refresh)
+                stack.enter_context(choices.index.without(self._cells, row))
+                choices.refresh()
             found = review(choices, self.weights, question, form.within(field), limit)
             strays = [value for value in form.within(field) if is_stray(choices, value)]
             for value in [] if found.unlikely else strays:
@@ -51,8 +55,6 @@ class Model:
                         review(choices, self.weights, question, (), limit), self.weights, value, home
                     )
             return found
-        finally:
-            self._change(choices, left_out, 1)
 
     def choices(self, field: Field) -> Choices:
         """With every change to the table so far."""
@@ -114,15 +116,12 @@ class Model:
 
     def _catch_up(self, choices: Choices, rows: int, removals: int) -> None:
         removed = set(self.table.removed[removals:])
-        self._change(choices, [row for row in removed if row < rows], -1)
+        if gone := self._having(choices.field, [row for row in removed if row < rows]):
+            choices.index.change(self._cells, np.array(gone), -1)
         come = [row for row in range(rows, len(self.table.ids)) if row not in removed]
         if come := self._having(choices.field, come):
             choices.index.add(self._cells, np.array(come))
-            choices.refresh()
-
-    def _change(self, choices: Choices, rows: list[int], sign: int) -> None:
-        if rows := self._having(choices.field, rows):
-            choices.index.change(self._cells, np.array(rows), sign)
+        if gone or come:
             choices.refresh()
 
     def _having(self, field: Field, rows: list[int]) -> list[int]:

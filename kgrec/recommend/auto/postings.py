@@ -2,7 +2,8 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from sys import byteorder
@@ -55,6 +56,17 @@ class Postings:
                 known += postings[clue in echoes]
             elif clue >= 0:
                 by_clue[clue] = bytearray(postings[clue in echoes])
+
+    @contextmanager
+    def restored(self, groups: Sequence[int]) -> Iterator[None]:
+        """Undoes the taking back of these groups' clues, which replaces lists and changes none in place."""
+        by_group = {group: self.by_group[group] for group in groups if group in self.by_group}
+        by_clue = {clue: self.by_clue[clue] for group in by_group for clue in self.counts(group) if clue >= 0}
+        try:
+            yield
+        finally:
+            self.by_group |= by_group
+            self.by_clue |= by_clue
 
     def _remove(self, clue: int, posting: int) -> None:
         if clue >= 0:
