@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-BENCH ?= loads terms server recommend_speed annotate_speed mentions_speed cooccurrences interfaces
+BENCH ?= loads interfaces server terms recommend_speed annotate_speed mentions_speed cooccurrences senses_speed curation remote
 unexport PYTHONDONTWRITEBYTECODE  # The tests start hundreds of processes.
 
 .PHONY: demo peers bench test-virtuoso llama test lint schema audit browser containers pins

@@ -138,11 +138,15 @@ class Linker:
     def _hierarchy_agrees(self, name: Name, words: Sequence[str]) -> bool:
         """Whether the last word is used as the hierarchy would have it.
 
-        Most terms called `… cortex` are not below `cortex`, so that word alone has other senses. And a synonym
-        that ends in another term's label is doubtful unless it lies below that term.
+        Most terms called `… cortex` are not below `cortex`, so that word alone has other senses. So has the synonym
+        `fundus` of the eye's, since there is a `fundus of` several organs. And a synonym that ends in another term's label is doubtful
+        unless it lies below that term.
         """
         lies_below = self._vocabulary.lies_below
         if len(words) == 1:
+            parts = [] if name.kind is NameKind.LABEL else self._spellings.headed_by(self._base(words[0]))
+            if sum(part != name.term and not lies_below(part, name.term) for part in parts) > 1:
+                return False
             kinds = self._spellings.ending_in(self._base(words[0]))
             others = (not lies_below(kind, name.term) for kind in kinds)
             return len(kinds) < _OTHER_SENSES or sum(others) < max(_OTHER_SENSES, len(kinds) / 2)

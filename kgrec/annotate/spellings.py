@@ -36,6 +36,8 @@ class Spellings:
                 own = ["".join(phrase), _unordered(phrase), f"^{phrase[-1]}"]
             else:
                 own = ["".join(phrase), _unordered(phrase)]
+            if name.kind is NameKind.LABEL and len(phrase) > 2 and phrase[1] == "of":
+                own.append(f"${phrase[0]}")
             keys += own
             names += [name] * len(own)
         longest = max((len(name.text) for name in names), default=0)
@@ -53,6 +55,10 @@ class Spellings:
     def ending_in(self, word: str) -> list[int]:
         """The terms with a label such as `renal cortex`, for `cortex`."""
         return [name.term for name in self._names(f"^{word}")]
+
+    def headed_by(self, word: str) -> list[int]:
+        """The terms with a label such as `fundus of stomach`, for `fundus`."""
+        return [name.term for name in self._names(f"${word}")]
 
     def _names(self, key: str) -> list[Name]:
         names, at = [], bisect_left(self.keys, key)

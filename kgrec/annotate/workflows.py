@@ -104,7 +104,8 @@ class Workflows:
     def _chat(self) -> Chat:
         if self._llm is None:
             raise InvalidInput(
-                "This workflow needs an LLM. Set KGREC_LLM_URL and KGREC_LLM_MODEL, or use AUTO."
+                "This workflow needs an LLM. Use AUTO, or set KGREC_LLM_URL and KGREC_LLM_MODEL: "
+                "where a server has the store open, for that server."
             )
         return self._llm
 

@@ -115,3 +115,13 @@ def test_real_values_link_to_the_gold_term_or_one_below_it(graph, data):
 @given(st.text("aB1 .,-+(/)'sβ–\t", max_size=14))
 def test_the_quick_spelling_has_the_words_of_the_tokens(text):
     assert spelling(text) == [token.word for token in tokens(text)]
+
+
+def test_a_synonym_that_other_organs_have_one_of_is_left_for_review(graph, write):
+    stanzas = ['ocular fundus\nsynonym: "fundus" EXACT []', "fundus of stomach", "fundus of gallbladder"]
+    graph.load_ontology(
+        write("ex.obo", "".join(f"[Term]\nid: EX:{n}\nname: {s}\n\n" for n, s in enumerate(stanzas)))
+    )
+    rows = write("a.csv", "tissue\nfundus\nocular fundus\n")
+    assert graph.load_records(rows, "t", bind={"tissue": Binding("ex")}).linked == {"tissue": (1, 2)}
+    assert [value.text for value in graph.curation.unlinked("t", "tissue")] == ["fundus"]
