@@ -138,9 +138,9 @@ class Linker:
     def _hierarchy_agrees(self, name: Name, words: Sequence[str]) -> bool:
         """Whether the last word is used as the hierarchy would have it.
 
-        Most terms called `… cortex` are not below `cortex`, so that word alone has other senses. So has the synonym
-        `fundus` of the eye's, since there is a `fundus of` several organs. And a synonym that ends in another term's label is doubtful
-        unless it lies below that term.
+        Most terms called `… cortex` are not below `cortex`, so that word alone has other senses. So has the eye's
+        synonym `fundus`, since there is a `fundus of` several organs. And a synonym that ends in another term's
+        label is doubtful unless it lies below that term.
         """
         lies_below = self._vocabulary.lies_below
         if len(words) == 1:
