@@ -4,7 +4,7 @@ READY := .venv/.ready
 BENCH ?= loads interfaces server terms recommend_speed annotate_speed mentions_speed cooccurrences senses_speed curation remote
 unexport PYTHONDONTWRITEBYTECODE  # The tests start hundreds of processes.
 
-.PHONY: demo peers bench test-virtuoso llama test lint schema audit browser containers pins
+.PHONY: demo test test-virtuoso lint schema audit browser sssom llama containers peers bench pins
 
 demo: $(READY)  ## Serve the demo on http://localhost:8000
 	$(BIN)/kgrec serve --demo
@@ -31,6 +31,9 @@ browser: $(READY)  ## Install what the pages' tests need: Debian's Chromium, and
 	command -v chromium || (apt-get update -qq && apt-get install -y -qq chromium)
 	mkdir -p .venv/editors
 	npm pack --silent --pack-destination .venv/editors $$(grep -oE '[@a-z/-]+@[0-9.]+' kgrec/api/pages.py)
+
+sssom:  ## Install sssom-py, which the tests then validate our SSSOM with
+	test -x build/peers/bin/sssom || ($(PYTHON) -m venv build/peers && build/peers/bin/pip install -q sssom==0.4.17)
 
 llama: $(READY)  ## Run the three LLM workflows against a real llama.cpp server; needs micromamba
 	test -x build/llama/bin/llama-server || micromamba create -y -q -p $(CURDIR)/build/llama -c conda-forge llama.cpp

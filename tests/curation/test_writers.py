@@ -84,7 +84,7 @@ def test_sssom_quotes_any_cell_that_has_a_quote():
 SSSOM = shutil.which("sssom") or shutil.which(Path(__file__).parents[2] / "build/peers/bin/sssom")
 
 
-@pytest.mark.skipif(not SSSOM, reason="needs sssom-py's command, on the PATH or in build/peers")
+@pytest.mark.skipif(not SSSOM, reason="needs sssom-py: `make sssom`")
 def test_sssom_is_valid_under_sssom_py(tmp_path):
     file = tmp_path / "annotations.sssom.tsv"
     file.write_bytes(
