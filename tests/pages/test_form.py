@@ -178,3 +178,17 @@ def test_the_manual_s_page_works_on_another_site(page, site, other_site):
     expect(page).to_have_url(
         f"{origin}/?tissue=liver&tissue_term=&disease=hepatocellular+carcinoma&disease_term=DOID%3A684"
     )
+
+
+def test_a_study_loses_its_stray_spaces_and_a_proxy_s_error_is_named(page, site):
+    page.goto("/?template=samples")
+    page.get_by_label("Record ID").fill("spaced")
+    page.get_by_label("Study", exact=True).fill(" ST01 ")
+    field(page, "tissue").fill("liver")
+    page.route("**/graphql", lambda route: route.fulfill(status=504, body="<html>"))
+    save(page)
+    expect(page.get_by_role("alert")).to_contain_text("HTTP 504")
+    page.unroute_all()
+    save(page)
+    expect(page.get_by_text("Saved as spaced.")).to_be_visible()
+    assert stored(site, "samples", "spaced")["study"] == "ST01"

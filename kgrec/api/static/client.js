@@ -36,8 +36,9 @@ export function latest() {
 }
 
 async function post(operation, signal) {
+  let response;
   try {
-    const response = await fetch(connection.endpoint, {
+    response = await fetch(connection.endpoint, {
       method: "POST",
       headers: { "Content-Type": "application/json", ...authorization() },
       body: JSON.stringify(operation),
@@ -47,6 +48,7 @@ async function post(operation, signal) {
     return await response.json();
   } catch (cause) {
     signal?.throwIfAborted();
-    throw new Error("The server can't be reached.", { cause });
+    const why = response ? `gave no usable answer (HTTP ${response.status})` : "can't be reached";
+    throw new Error(`The server ${why}.`, { cause });
   }
 }

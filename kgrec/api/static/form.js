@@ -86,7 +86,7 @@ function recordForm({ id: template, fields: definitions }, record) {
   const study = h("input.input", {
     placeholder: "Optional",
     value: record?.study,
-    onchange: () => fields.share("study", study.value),
+    onchange: () => fields.share("study", study.value.trim()),
   });
   const fields = new Fields(template, definitions, record?.values ?? []);
   const another = button("New record", () => location.assign(address("", { template })), "plain");
@@ -98,11 +98,11 @@ function recordForm({ id: template, fields: definitions }, record) {
     id.readOnly = Boolean(record);
     another.hidden = !record;
     fields.share("record", id.value);
-    fields.share("study", study.value);
+    fields.share("study", study.value.trim());
   }
 
   async function save() {
-    const variables = { template, id: record?.id ?? (id.value.trim() || null), study: study.value || null };
+    const variables = { template, id: record?.id ?? (id.value.trim() || null), study: study.value.trim() || null };
     const values = fields.values;
     if (!values.length) throw new Error("Fill in a field first.");
     if (!record && variables.id && (await ask(EXISTS, variables)).record) {

@@ -158,15 +158,16 @@ function records(id, usage) {
 
 async function cooccurrences(id, usage) {
   const corpora = await all("corpora", "id");
+  const ofRecords = (name) => ({ name, corpus: `template/${name}`, unit: "Records" });
   const sources = [
-    ...[...new Set(usage.map(({ template }) => template))].map((corpus) => ({ corpus, unit: "Records" })),
-    ...corpora.map(({ id: corpus }) => ({ corpus, unit: "Documents" })),
+    ...[...new Set(usage.map(({ template }) => template))].map(ofRecords),
+    ...corpora.map(({ id: name }) => ({ name, corpus: name, unit: "Documents" })),
   ];
   if (!sources.length) return empty("No record or document has this term.");
   return chooser(
     "In",
     sources,
-    ({ corpus, unit }) => `${unit} of ${corpus}`,
+    ({ name, unit }) => `${unit} of ${name}`,
     async ({ corpus, unit }) => {
       const found = (await ask(COOCCURRENCES, { id, corpus })).cooccurrences;
       const row = ({ term, documents, logOdds }) =>
