@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from kgrec.formats.records import ReadOptions, read_table
-from kgrec.formats.records.jsonl import JSON, documents
+from kgrec.formats.records.jsonl import JSON, items
 from kgrec.formats.records.source import Source
 from kgrec.model import ntriples as nt
 from kgrec.model.errors import InvalidInput, KgrecError
@@ -60,10 +60,7 @@ def read_documents(
         elif kind := next((name for start, name in _NOT_TEXT.items() if source.head.startswith(start)), None):
             raise source.error(None, f"this is {kind}. Save its text as a plain text file.")
         elif JSON.match(source.start) or source.name.suffix.lower() in (".json", ".jsonl"):
-            values = documents(source)
-            rows = (
-                (line, row) for line, each in values for row in (each if isinstance(each, list) else [each])
-            )
+            rows = items(source)
         elif annotated:
             raise source.error(None, "annotated documents are JSON objects with `text` and `annotations`.")
         else:

@@ -1,5 +1,6 @@
 """The rows of a load's files: which fields they fill, and which record each one is."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +12,10 @@ from kgrec.model import progress
 from kgrec.model.errors import InvalidFile
 from kgrec.model.identifiers import digest
 from kgrec.model.records import Field, Row, Template
+from kgrec.records.key_columns import as_before
 from kgrec.records.table import Table
+
+_LIKE_AN_ID = re.compile(r"(.*[ _.-])?(id|accession)|sample([ _]?(id|name))?", re.IGNORECASE)
 
 
 @dataclass
@@ -24,33 +28,25 @@ class File:
 
 def read(path: Path, options: ReadOptions, template: Template) -> File:
     once = cache(lambda value: value)  # Most cells repeat another.
-    with read_records(path, _as_before(path, options, template)) as file:
+    with read_records(path, as_before(path, options, template)) as file:
         rows = [
             Row(row.id, once(row.study), tuple(map(once, row.values)), row.line)
             for row in progress.track(file.rows, f"Reading {path.name}")
         ]
-        return File(path, list(file.fields), rows, list(file.warnings))
+        return File(path, list(file.fields), rows, file.warnings + _id_warnings(path, file.fields, rows))
 
 
-def _as_before(path: Path, options: ReadOptions, template: Template) -> ReadOptions:
-    """Takes the ID and the study from the columns that had them before, or that an export gives them."""
-    wants_id = template.id_column and not options.id_column
-    wants_study = template.study_column and not options.study_column
-    if not (wants_id or wants_study):
-        return options
-    with read_records(path, options) as file:
-        spare = {_folded(name): name for name in file.fields}
-    for field in template.fields:
-        spare.pop(_folded(field.name), None)
-
-    def column(before: str | None, exported: str) -> str | None:
-        return before and (spare.get(_folded(before)) or spare.get(exported))
-
-    return replace(
-        options,
-        id_column=options.id_column or column(template.id_column, "id"),
-        study_column=options.study_column or column(template.study_column, "study"),
+def _id_warnings(path: Path, fields: list[str], rows: list[Row]) -> list[str]:
+    """Forgetting --id-column does its harm only later, when the corrected file is loaded."""
+    if len(rows) < 2 or any(row.id for row in rows) or not (fields and _LIKE_AN_ID.fullmatch(fields[0])):
+        return []
+    if len({value for row in rows for value in row.values[:1] if value.field == fields[0]}) < len(rows):
+        return []
+    cause = (
+        f"{fields[0]!r} was read as a field, so the rows have no IDs, and a row that you correct will load as "
+        "a second record. If it holds the IDs, load the file into a new template with --id-column."
     )
+    return [f"{path}: {cause}"]
 
 
 def _folded(name: str) -> str:

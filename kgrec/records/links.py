@@ -98,8 +98,22 @@ class Linker:
             return _decided(ruling)
         if option:
             return Link(option, TEMPLATE_AUTHOR)
+        text = _unkeyed(text) if "=" in text else text
         links = (match(self.terms, template, field, text) for match in self.matchers if filled)
         return next((link for link in links if link and link.term not in ruling.rejected), None)
+
+
+def _unkeyed(text: str) -> str:
+    """SDRF's way to cite a term, which gets copied into other tables, as the matchers know it.
+
+    >>> _unkeyed("AC=MS:1001251;NT=Trypsin"), _unkeyed("NT=Trypsin"), _unkeyed("n=3")
+    ('Trypsin [MS:1001251]', 'Trypsin', 'n=3')
+    """
+    from kgrec.formats.records.sdrf import keyed  # The readers are slow to import.
+
+    parts = dict(keyed(text))
+    name, accession = parts.get("NT"), parts.get("AC")
+    return f"{name} [{accession}]" if name and accession else name or accession or text
 
 
 def _decided(ruling: Ruling) -> Link | None:

@@ -12,6 +12,7 @@ from kgrec.formats.table_writer import check_rows, table_format, write_table
 from kgrec.graph import KnowledgeGraph
 from kgrec.model import progress
 from kgrec.model.files import replacing
+from kgrec.model.records import FieldValue
 from kgrec.records.bindings import offers_terms
 from kgrec.sheets.terms import term_cells
 
@@ -37,16 +38,17 @@ def export_records(
     if format == "xlsx":
         check_rows(len(rows) + 1)
     cells = {  # A record's own term is shown even where the binding refuses it, or loading would lose it.
-        number: (v.field, v.text, term_cells(terms, [replace(v, term=None) if v.given else v]))
+        number: (FieldValue(v.field, v.text), term_cells(terms, [replace(v, term=None) if v.given else v]))
         for number, v in used.items()
     }
 
     def entries() -> Iterator[Entry]:
         for row in rows:
-            numbers = list(table.row(row))
+            values = [cells[number] for number in table.row(row)]
             if positions := table.positions.get(row):
-                numbers = [number for _, number in sorted(zip(positions, numbers, strict=True))]
-            yield table.ids[row], table.study(row), [cells[number] for number in numbers]
+                placed = sorted(zip(positions, values, strict=True))
+                values = [(value._replace(position=at), beside) for at, (value, beside) in placed]
+            yield table.ids[row], table.study(row), values
 
     with_terms = {f.name for f in fields if offers_terms(f.binding)} | {
         v.field for v in used.values() if v.given

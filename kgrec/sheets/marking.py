@@ -32,7 +32,7 @@ class Marker:
             self.marks.add(name, None, 60) if (at := sheet.table.find(name)) is None else at
             for name in (NOTES, SUGGESTIONS)
         )
-        self._lines: dict[str, int] = {}
+        self._lines: dict[tuple[str | None, str], int] = {}
 
     def mark(self, line: int, cells: list[str], asked: Asked, findings: Sequence[Finding]) -> None:
         marks = self.marks.cells[line]
@@ -93,7 +93,7 @@ class Marker:
         at = self._sheet.id_at
         if at is None or self._sheet.is_sdrf or not (id := self._sheet.id(cells)):
             return []
-        first = self._lines.setdefault(id, line)
+        first = self._lines.setdefault((self._sheet.study(cells), id), line)
         if first == line:
             return []
         doubt = f"The ID is also on line {first}."

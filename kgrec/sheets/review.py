@@ -10,7 +10,7 @@ from pathlib import Path
 from kgrec.batches import Workers, run
 from kgrec.formats.marked.text import write_text
 from kgrec.formats.records import ReadOptions
-from kgrec.formats.records.file import tidy
+from kgrec.formats.records.file import qualified, tidy
 from kgrec.formats.records.reader import open_sheet
 from kgrec.formats.records.sheet import Column, Sheet
 from kgrec.formats.records.source import Source
@@ -20,6 +20,7 @@ from kgrec.model import progress
 from kgrec.model.errors import InvalidInput, NotFound
 from kgrec.model.files import replacing
 from kgrec.model.records import Field, FieldValue, Template
+from kgrec.records.key_columns import as_before
 from kgrec.sheets.findings import Asked, findings
 from kgrec.sheets.marking import Marker
 from kgrec.sheets.summary import FileReview, summary_rows
@@ -49,7 +50,10 @@ def review_file(
         raise InvalidInput("The score from which to fill cells in must be above 0, and at most 1.")
     with ExitStack() as stack:
         with progress.task(f"Reading {file.name}"):
-            sheet, book = open_sheet(Source(file, options, stack), template), None
+            sheet, book = (
+                open_sheet(Source(file, as_before(file, options, definition), stack), template),
+                None,
+            )
             fields = _fields(sheet, definition, columns or {})
             if format == "xlsx":
                 from kgrec.formats.marked.workbook import MarkedWorkbook  # openpyxl is slow to import.
@@ -65,7 +69,7 @@ def review_file(
         def stored(cells: list[str]) -> str | None:
             id = cells[0].strip() if sheet.id_at is None and fields[0][0].at else sheet.id(cells)
             with table.lock:
-                return id if id in table.rows else None
+                return next(filter(table.rows.__contains__, (qualified(sheet.study(cells), id), id)), None)
 
         rows = [
             Asked(

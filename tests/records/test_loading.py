@@ -151,3 +151,24 @@ def test_equal_rows_without_ids_stay_apart_within_a_load_and_are_reported_after(
     again = graph.load_records(files[1], "t")
     assert again.added == 0
     assert "--study or --id-column keeps them apart" in again.warnings[0]
+
+
+def test_json_too_takes_the_id_that_the_template_remembers(graph, write):
+    graph.load_records(write("a.jsonl", '{"id": "a", "tissue": "liver"}'), "t", BY_ID)
+    graph.load_records(write("b.jsonl", '{"tissue": "lung", "id": "a"}'), "t")
+    assert contents(graph) == {"a": {"tissue": "lung"}}
+
+
+@pytest.mark.parametrize(
+    ("content", "warns"),
+    [
+        ("Sample ID,sex\na,F\nb,F\n", True),
+        ("sample,sex\na,F\na,M\n", False),
+        ("fluid,sex\na,F\nb,F\n", False),
+    ],
+)
+def test_ids_that_were_read_as_a_field_are_pointed_out(graph, write, content, warns):
+    assert (
+        any("--id-column" in each for each in graph.load_records(write("a.csv", content), "t").warnings)
+        == warns
+    )

@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from kgrec import ReadOptions, export_records
+from kgrec import ReadOptions, export_records, review_file
 from kgrec.model.records import Binding, FieldValue
 
 LIVER, LUNG = "UBERON:0002107", "UBERON:0002048"
@@ -54,7 +56,39 @@ def test_the_export_of_a_repositorys_table_loads_again_as_the_same_records(graph
     for number, name in enumerate(("s_BII-S-6.isatab.txt", "PXD004684.sdrf.tsv", "Invertebrate.1.0.xlsx")):
         file = data / "records" / "native" / name
         added = graph.load_records(file, template := f"t{number}").added
-        done = export_records(graph, template, tmp_path / "out.tsv")
-        options = ReadOptions(id_column=done.id_column, study_column=done.study_column)
-        again = graph.load_records(tmp_path / "out.tsv", template, options)
+        export_records(graph, template, tmp_path / "out.tsv")
+        again = graph.load_records(tmp_path / "out.tsv", template)
         assert (again.added, again.unchanged) == (0, added), name
+
+
+def test_an_export_replaces_its_records_without_any_option(graph, write, tmp_path, edit):
+    graph.load_records(write("PXD1.sdrf.tsv", "source name\tcomment[id]\nS1\t7\nS2\t8\n"), "t")
+    export_records(graph, "t", file := tmp_path / "t.csv")
+    edit(file, {(0, "id"): "9"})
+    loaded = graph.load_records(file, "t")
+    assert (loaded.added, loaded.updated, loaded.unchanged, loaded.warnings) == (0, 1, 1, [])
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_repeats_stay_paired_through_an_export_and_a_review(demo, write, tmp_path, format):
+    def visit(day):
+        return {"day": {"@value": day}}
+
+    donors = [
+        {"name": {"@value": "Ann"}, "visit": [visit("1")]},
+        {
+            "name": {"@value": "Bo"},
+            "organ": {"@id": LIVER, "rdfs:label": "hepar"},
+            "visit": [visit("2"), visit("3")],
+        },
+    ]
+    instance = write("a.json", json.dumps({"@context": {}, "@id": "r", "donor": donors}))
+    demo.load_records(instance, "t")
+    values = demo.records.get("t", "r").values
+    assert {value.position for value in values} == {(0,), (1,), (0, 0), (1, 0), (1, 1)}
+    export_records(demo, "t", exported := tmp_path / f"exported.{format}")
+    review_file(demo, exported, "t", reviewed := tmp_path / f"reviewed.{format}")
+    review_file(demo, instance, "t", laid_out := tmp_path / f"laid-out.{format}")
+    for file in (exported, reviewed, laid_out):
+        loaded = demo.load_records(file, "t")
+        assert (loaded.unchanged, loaded.warnings) == (1, []), file.name

@@ -59,7 +59,7 @@ def test_a_sheet_comes_back_with_terms_suggestions_and_doubts(reader, sheet, out
         1,
         1,
     )
-    assert (done.rows, done.flagged, done.other_columns) == (4, 1, ["sample", "freezer"])
+    assert (done.rows, done.flagged, done.other_columns) == (4, 1, ["freezer"])
     assert records(out) == records(sheet)
 
 
@@ -121,7 +121,7 @@ def test_only_corrected_terms_become_decisions(demo, sheet, out, rows, edit):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({(0, TERM): "livver"}, "line 2: tissue: 'livver' is not a term ID"),
+        ({(0, TERM): "livver"}, "line 2: tissue: 'livver' is not the name of one term"),
         ({(0, TERM): "UBERON:55777777"}, "line 2: tissue: No loaded ontology has"),
         ({(0, TERM): "DOID:409"}, "line 2: tissue: .*is bound, and not to DOID:409"),
         ({(1, TERM): LIVER}, "line 3: tissue: .*0 values"),
@@ -251,3 +251,36 @@ def test_the_commands(demo_store, kgrec, sheet, out, edit):
     edit(out, {(3, TERM): MARROW})
     assert "kgrec load mappings" in kgrec("load", "records", out, "--template", "new").stderr
     assert "4 records" in kgrec("export", "-o", "new.xlsx", "--template", "new").stdout
+
+
+def test_the_templates_id_and_study_columns_are_used(demo, write, out, rows):
+    stored = write("a.csv", "tissue,tube,project\nliver,T1,A\n")
+    demo.load_records(stored, "t", ReadOptions(id_column="tube", study_column="project"))
+    file = write("b.csv", "tissue,tube,project\nliver,T2,A\nliver,T2,B\nliver,T2,A\n")
+    assert review_file(demo, file, "t", out).other_columns == []
+    assert [row[NOTES] for row in rows(out)] == ["", "", "The ID is also on line 2."]
+
+
+@pytest.mark.parametrize("typed", [f"marrow [{MARROW}]", f"{MARROW}, marrow", "UBERON_0002371 (marrow)"])
+def test_a_corrections_id_may_stand_among_words(demo, sheet, out, edit, typed):
+    review_file(demo, sheet, "samples", out)
+    edit(out, {(3, TERM): typed})
+    demo.load_mappings(out)
+    assert [demo.terms.cite(each.term).id for each in demo.curation.find("red marrow bits")] == [MARROW]
+
+
+def test_a_correction_in_the_labels_column_is_pointed_out(demo, sheet, out, edit):
+    review_file(demo, sheet, "samples", out)
+    assert demo.load_mappings(out).warnings == []
+    edit(out, {(3, "tissue (kgrec label)"): "bone marrow"})
+    loaded = demo.load_mappings(out)
+    assert loaded.added == 0 and "line 5: the label is not its term's" in loaded.warnings[0]
+
+
+def test_a_term_cited_as_in_sdrf_is_linked_in_any_table(demo, write, out, rows):
+    cells = [f"NT=liver;AC={LIVER}", f"AC={LUNG};NT=Lung;TA=x", "NT=lung", f"NT=lung;AC={LIVER}"]
+    file = write("a.tsv", "sample\ttissue\n" + "".join(f"N{n}\t{cell}\n" for n, cell in enumerate(cells)))
+    review_file(demo, file, "samples", out)
+    assert [(row["tissue"], row[TERM]) for row in rows(out)] == [
+        *zip(cells, [LIVER, LUNG, LUNG, ""], strict=True)
+    ]

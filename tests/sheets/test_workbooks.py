@@ -9,7 +9,7 @@ from openpyxl.styles import Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
 
-from kgrec import ReadOptions, review_file
+from kgrec import Binding, ReadOptions, review_file
 from kgrec.formats.marked.marks import Colour
 from kgrec.formats.records import read_table
 
@@ -133,3 +133,18 @@ def test_no_text_becomes_a_formula(demo, write, tmp_path):
     book = load_workbook(out)
     assert book.active["B2"].value == "=HYPERLINK(1)" and not choices(book.active, "B2")
     assert all(cell.data_type != "f" for sheet in book for row in sheet for cell in row)
+
+
+def test_an_excel_template_comes_back_as_a_workbook(book, reviewed):
+    book.template = True
+    assert not reviewed(book).template
+
+
+def test_a_tables_columns_follow_headers_that_are_renewed(demo, book, reviewed, tmp_path):
+    book.active.add_table(Table(displayName="Tubes", ref="A2:E6"))
+    reviewed(book)
+    demo.load_records(tmp_path / "in.xlsx", "other", bind={"tissue": Binding(("uberon",))})
+    review_file(demo, tmp_path / "out.xlsx", "other", tmp_path / "again.xlsx")
+    sheet = load_workbook(tmp_path / "again.xlsx").active
+    assert "tissue (kgrec link: other/tissue)" in sheet.tables["Tubes"].column_names
+    assert sheet.tables["Tubes"].column_names == [cell.value for cell in sheet[2]]

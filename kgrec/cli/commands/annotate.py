@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kgrec.cli.commands.corpora import table_options
 from kgrec.cli.console import Console, counted, table
 from kgrec.cli.groups import evaluate, kgrec
 from kgrec.cli.parameters import F, FileOrText, InputFile, OutputFile, pairs, scope_of, scope_options
@@ -31,15 +32,11 @@ _CUTOFFS = {
     "candidate_similarity": "A candidate's least cosine, in RAG.",
     "candidates": "The most candidates in RAG.",
 }
-_READING = ("delimiter", "quotes", "encoding", "header_row", "sheet")
 
 
 def _shared_options(command: F) -> F:
     """The scope and the workflow, and then what `_settings` takes."""
-    for name in reversed(_READING):
-        help = ReadOptions.__dataclass_fields__[name].metadata["help"]
-        kind = int if name == "header_row" else str
-        command = click.option(f"--{name.replace('_', '-')}", type=kind, help=help)(command)
+    command = table_options(command)
     for name, help in reversed(_CUTOFFS.items()):
         default = getattr(Cutoffs(), name)
         command = click.option(f"--{name.replace('_', '-')}", default=default, show_default=True, help=help)(
@@ -52,9 +49,8 @@ def _shared_options(command: F) -> F:
 
 
 def _settings(options: dict[str, Any]) -> tuple[Cutoffs, ReadOptions]:
-    return Cutoffs(**{name: options[name] for name in _CUTOFFS}), ReadOptions(
-        **{name: options[name] for name in _READING}
-    )
+    cutoffs = Cutoffs(**{name: options[name] for name in _CUTOFFS})
+    return cutoffs, ReadOptions(**{name: value for name, value in options.items() if name not in _CUTOFFS})
 
 
 @kgrec.command()

@@ -20,6 +20,8 @@ from kgrec.rdf.media import GRAPHS, RESULTS
 if TYPE_CHECKING:
     from kgrec.graph import KnowledgeGraph
 
+_OTHER_TABLES = ("xls", "xlsm", "ods")  # Refused as tables, not as RDF.
+
 
 @kgrec.command()
 @click.argument("query", type=FileOrText(), metavar="QUERY|FILE")
@@ -78,7 +80,7 @@ def export(
 
     if name and template:
         raise InvalidInput("Give only one of --graph and --template.")
-    if (format or (output.suffix[1:] if output else "")).lower() in TABLE_FORMATS:
+    if (format or (output.suffix[1:] if output else "")).lower() in (*TABLE_FORMATS, *_OTHER_TABLES):
         return _export_table(graph, console, output, template or name, format)
     if template:
         name = graph.journal.iris.template(graph.tables.get(template).template.name)
@@ -104,7 +106,9 @@ def _export_table(
         raise InvalidInput("A table needs a file. Give -o.")
     done = export_records(graph, template or names[0], output, format)
     keys = shlex.join(["--id-column", done.id_column, "--study-column", done.study_column])
-    console.result(done, f"Wrote {counted(done.records, 'record')} to {output}. To load them, give {keys}.")
+    console.result(
+        done, f"Wrote {counted(done.records, 'record')} to {output}. To load them elsewhere, give {keys}."
+    )
 
 
 @load.command("rdf")

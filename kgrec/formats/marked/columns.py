@@ -11,7 +11,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
 from openpyxl.worksheet.table import TableColumn
 
-from kgrec.formats.marked.marks import Marks
+from kgrec.formats.marked.marks import Mark, Marks
 from kgrec.model.errors import InvalidInput
 
 _MAX_COLUMN = 16_384
@@ -42,7 +42,7 @@ def is_pinned(sheet: Any, header_row: int) -> bool:
     )
 
 
-def make_room(sheet: Any, header_row: int, marks: Marks, pinned: bool) -> list[int]:
+def make_room(sheet: Any, header_row: int, marks: Marks, renamed: dict[int, Mark], pinned: bool) -> list[int]:
     """The worksheet's column, from 1, for each of the marks' columns. In a pinned sheet the new come last."""
     if pinned:
         used = max([marks.width, *(c.column for c in sheet._cells.values() if c.value is not None)])
@@ -65,6 +65,7 @@ def make_room(sheet: Any, header_row: int, marks: Marks, pinned: bool) -> list[i
             filtered.ref, filtered.sortState = move.stretched(filtered.ref, header_row), None
     for table in sheet.tables.values():
         _widen(table, move, header_row)
+        _rename(table, {places[at]: mark.text for at, mark in renamed.items()}, header_row)
     return places
 
 
@@ -152,3 +153,10 @@ def _widen(table: Any, move: _Move, header_row: int) -> None:
         known.get(place) or TableColumn(id=unused + place, name=move.new[place].name)
         for place in range(area.min_col, area.max_col + 1)
     ]
+
+
+def _rename(table: Any, names: dict[int, str | None], header_row: int) -> None:
+    """Excel calls a workbook damaged if a table's columns are not named as its header's cells are."""
+    area: Any = CellRange(table.ref)
+    for place, column in enumerate(table.tableColumns if area.min_row == header_row else (), area.min_col):
+        column.name = names.get(place) or column.name

@@ -63,7 +63,7 @@ class MarkedWorkbook:
         pinned = is_pinned(sheet, header_row)
         if pinned and any(new.after is not None for new in marks.added):
             source.warn(None, "formulas or the like refer to its columns, so the terms' columns come last.")
-        places = make_room(sheet, header_row, marks, pinned)
+        places = make_room(sheet, header_row, marks, marks.cells.get(self._table.header_line, {}), pinned)
         for place, new in zip(places[marks.width :], marks.added, strict=True):
             cell = put_text(sheet.cell(header_row, place), new.name)
             cell.font, cell.fill = _BOLD, _HEADER_FILL
@@ -92,6 +92,7 @@ class MarkedWorkbook:
                 parts = [
                     n for n in archive.namelist() if "drawings/" not in n or b"Anchor" in archive.read(n)
                 ]
+        book.template = False  # Excel refuses an .xlsx that says it is an .xltx.
         lost = [what for start, what in _FRAGILE.items() if any(part.startswith(start) for part in parts)]
         if LISTS_SHEET not in book and any("extension" in str(each.message) for each in caught or ()):
             lost.append("newer kinds of drop-down or conditional format")

@@ -13,6 +13,7 @@ SUMMARY_SHEET, LISTS_SHEET = "kgrec summary", "kgrec lists"
 NO_TERM = "none"
 GIVEN = "given"
 _BESIDE = re.compile(r"(.+) \(kgrec (term|label|link)(?:: ([^/]+)/(.+))?\)", re.IGNORECASE)
+_REPEAT = re.compile(r"(.+) \(kgrec repeat ([1-9][0-9]{0,5}(?:\.[1-9][0-9]{0,5})*)\)", re.IGNORECASE)
 _LINK = re.compile(r"\s*(\S*) ?(\S*)(?: for (.*))?", re.DOTALL)
 
 
@@ -41,6 +42,20 @@ class LinkCell(NamedTuple):
 def term_names(key: str, template: str, field: str) -> tuple[str, str, str]:
     """The headers of the three columns that go with a column of values."""
     return f"{key} (kgrec term)", f"{key} (kgrec label)", f"{key} (kgrec link: {template}/{field})"
+
+
+def repeat_name(field: str, position: tuple[int, ...]) -> str:
+    """The header of a column whose values are paired with other fields' by their position."""
+    return f"{field} (kgrec repeat {'.'.join(str(at + 1) for at in position)})" if position else field
+
+
+def read_repeat(name: str) -> tuple[str, tuple[int, ...]]:
+    """
+    >>> read_repeat(repeat_name("donor.visit.date", (1, 0))), read_repeat("tissue")
+    (('donor.visit.date', (1, 0)), ('tissue', ()))
+    """
+    found = _REPEAT.fullmatch(name)
+    return (found[1], tuple(int(at) - 1 for at in found[2].split("."))) if found else (name, ())
 
 
 def same_terms(cell: str, ids: str) -> bool:

@@ -37,6 +37,19 @@ def qualified(study: str | None, id: str | None) -> str | None:
     return f"{study}:{id}" if study and id else id
 
 
+def key_names(fields: Iterable[str]) -> list[str]:
+    """The headers of the ID and the study in a table of these fields.
+
+    >>> key_names(["ID", "tissue"])
+    ['record id', 'study']
+    """
+    taken, names = {field.casefold() for field in fields}, ["id", "study"]
+    for at in range(len(names)):
+        while names[at] in taken:
+            names[at] = f"record {names[at]}"
+    return names
+
+
 class FieldNames(dict[str, str]):
     """Maps a name as written to its field. Names that differ only in case or spacing share the first."""
 

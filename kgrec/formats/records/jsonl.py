@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from kgrec.formats.records import cedar
@@ -53,7 +54,8 @@ def read(source: Source) -> RecordFile:
                 yield keys.row(None, None, _values("", record), line)
         keys.check_seen()
 
-    return RecordFile(names.fields, rows(), source.warnings)
+    first = list(islice(rest := rows(), 1))  # Its keys stand for a header.
+    return RecordFile(names.fields, chain(first, rest), source.warnings)
 
 
 def _values(path: str, node: Any) -> Iterator[FieldValue]:

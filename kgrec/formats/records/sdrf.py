@@ -143,18 +143,28 @@ def value(field: str, text: str, ontology: str, accession: str) -> FieldValue | 
     >>> value("label", "AC=MS:1002038;NT=label free sample", "", "")[1:3]
     ('label free sample', 'MS:1002038')
     """
-    matches = [_PAIR.fullmatch(part) for part in text.split(";") if part.strip()]
-    pairs = {pair[1].upper(): pair[2].strip() for pair in matches if pair}
-    if all(matches) and pairs.keys() & {"NT", "AC"}:
-        accession = pairs.get("AC", accession)
-        if pairs.keys() <= {"NT", "AC"} and len(pairs) == len(matches):
-            text = pairs.get("NT", "")
+    if pairs := keyed(text):
+        named = dict(pairs)
+        accession = named.get("AC", accession)
+        if named.keys() <= {"NT", "AC"} and len(named) == len(pairs):
+            text = named.get("NT", "")
     if not accession.strip() and _TERM_URL.fullmatch(text.strip()):
         accession = text
     term = _term(ontology.strip(), accession.strip())
     if not term and not text.strip():
         text = accession
     return FieldValue(field, text if text.strip() else "", term) if term or text.strip() else None
+
+
+def keyed(text: str) -> list[tuple[str, str]]:
+    """The parts of a cell that gives a term's name or accession by key. Any other cell has none.
+
+    >>> keyed("NT= Trypsin;ac=MS:1001251"), keyed("pH=7")
+    ([('NT', 'Trypsin'), ('AC', 'MS:1001251')], [])
+    """
+    matches = [_PAIR.fullmatch(part) for part in text.split(";") if part.strip()]
+    pairs = [(pair[1].upper(), pair[2].strip()) for pair in matches if pair]
+    return pairs if all(matches) and any(key in ("NT", "AC") for key, _ in pairs) else []
 
 
 def _term(ontology: str, accession: str) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from kgrec.formats.records import sdrf, wide
-from kgrec.formats.records.additions import Additions, TermColumns, keys
+from kgrec.formats.records.additions import Additions, TermColumns, keys, read_repeat
 from kgrec.formats.records.file import FieldNames, qualified
 from kgrec.formats.records.table import Table
 from kgrec.model.records import FieldValue
@@ -17,6 +17,7 @@ class Column:
     """
 
     name: str
+    position: tuple[int, ...]
     key: str
     at: int
     last: int
@@ -46,7 +47,7 @@ class Sheet:
             found = [sdrf.ValueColumn(name, at) for at, name in enumerate(own.names) if name]
         self.columns = [
             Column(
-                each.field,
+                *read_repeat(each.field),
                 key,
                 added.own[each.at],
                 added.own[max(each.at, each.ontology_at or 0, each.accession_at or 0)],
@@ -67,7 +68,7 @@ class Sheet:
             cited = ("" if at is None else cells[at] for at in (column.ontology_at, column.accession_at))
             return sdrf.value(column.name, text, *cited)
         term = column.terms.given(cells, text)
-        return FieldValue(column.name, text, term) if term or text.strip() else None
+        return FieldValue(column.name, text, term, column.position) if term or text.strip() else None
 
     def id(self, cells: list[str]) -> str | None:
         """As loading would give it."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from operator import getitem
 
+from kgrec.formats.records.additions import read_repeat
 from kgrec.formats.records.file import FieldNames, RecordFile, qualified
 from kgrec.formats.records.table import Table
 from kgrec.model.records import FieldValue, Row
@@ -46,12 +47,16 @@ class _Column(dict[str, FieldValue | None]):
 
     def __init__(self, table: Table, at: int, names: FieldNames, is_field: bool) -> None:
         self._table, self._at, self._names = table, at, names
-        self._field = names[table.names[at]] if is_field and table.names[at] else None
+        name, self._position = read_repeat(table.names[at])
+        self._field = names[name] if is_field and name else None
+
+    def value(self, cell: str, term: str | None = None) -> FieldValue:
+        return FieldValue(self._field or self._name(), cell, term, self._position)
 
     def __missing__(self, cell: str) -> FieldValue | None:
         if len(self) >= _SHARED_CELLS:
             self.clear()
-        self[cell] = value = FieldValue(self._field or self._name(), cell) if cell.strip() else None
+        self[cell] = value = self.value(cell) if cell.strip() else None
         return value
 
     def _name(self) -> str:
@@ -78,7 +83,7 @@ def _read(table: Table, id_at: int | None, study_at: int | None) -> RecordFile:
                 cells[at] = ""
             values = list(map(getitem, columns, cells))
             for at, term in table.given.items():
-                values[at] = FieldValue(names[table.names[at]], cells[at], term)
+                values[at] = columns[at].value(cells[at], term)
             yield Row(id, study, tuple(filter(None, values)), line)
 
     return RecordFile(names.fields, rows(), table.source.warnings)

@@ -21,6 +21,13 @@ from kgrec.model.errors import KgrecError, NotFound
 
 _MAX_BYTES = 1 << 30
 _MAX_ROWS = 1 << 20  # Excel's own.
+# Other documents that are zip archives, by a part that gives them away.
+_OTHER_KINDS = {
+    "content.xml": "an OpenDocument file, such as .ods",
+    "xl/workbook.bin": "a binary .xlsb workbook",
+    "Index/Document.iwa": "an Apple Numbers file",
+    "word/document.xml": "a Word document",
+}
 # What openpyxl doesn't tell when it streams: merged cells, and formulas that were saved without a result.
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 _UNCOMPUTED = re.compile(
@@ -32,6 +39,7 @@ def read(source: Source) -> Table:
     content = io.BytesIO(source.bytes().read(_MAX_BYTES))
     with parsing(source):
         with zipfile.ZipFile(content) as archive:
+            _check_kind(source, archive.namelist())
             size = sum(member.file_size for member in archive.infolist())
         source.check_expansion(size, source.path.stat().st_size)
         book = load_workbook(content, read_only=True, data_only=True, keep_links=False)
@@ -58,6 +66,14 @@ def parsing(source: Source) -> Iterator[None]:
     except Exception as error:  # openpyxl lets through whatever a damaged part makes its parsers raise.
         cause = f"this is a zip archive but not a sound .xlsx workbook ({str(error)[:200]})."
         raise source.error(None, cause) from None
+
+
+def _check_kind(source: Source, parts: list[str]) -> None:
+    for part, kind in _OTHER_KINDS.items():
+        if part in parts:
+            raise source.error(None, f"this is {kind}. Save its table as .xlsx or CSV.")
+    if "[Content_Types].xml" not in parts:
+        raise source.error(None, "this is a zip archive, not a workbook. Unzip it, and name the files in it.")
 
 
 def _choose(source: Source, sheets: list[Any]) -> Any:

@@ -1,9 +1,10 @@
 """The terms that a curator has corrected in a reviewed or exported table, as decisions."""
 
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from kgrec.formats.records.additions import GIVEN, NO_TERM, LinkCell, same_terms
+from kgrec.formats.records.additions import GIVEN, NO_TERM, LinkCell, TermColumns, same_terms
 from kgrec.formats.records.sheet import Sheet
 from kgrec.model.curation import Decision, Verdict
 from kgrec.model.errors import InvalidInput, KgrecError, NotFound
@@ -13,13 +14,16 @@ from kgrec.records.curation.plan import check_use, checked
 from kgrec.records.links import by_name
 from kgrec.records.tables import Tables
 from kgrec.terms.index import TermIndex
+from kgrec.text.normalise import key
+
+_ID = re.compile(r"\b[A-Za-z][\w.-]*(?::[^\s\[\](),;]+|_[A-Z]?[0-9]+\b)")
 
 
 def corrections(
     sheet: Sheet, terms: TermIndex, tables: Tables, template: str | None
 ) -> Iterator[tuple[int, Decision]]:
     """Each holds for its column's field. A term that is still as kgrec wrote it says nothing."""
-    source, own = sheet.table.source, []
+    source, own, relabelled = sheet.table.source, [], []
     for column in sheet.columns:
         if column.terms.term is None:
             continue
@@ -28,6 +32,8 @@ def corrections(
             raise source.error(sheet.table.header_line, f"{cause} Copy them to a table of text and gold.")
         for line, cells in sheet.rows:
             if (now := column.terms.correction(cells)) is None:
+                if _is_relabelled(terms, column.terms, cells):
+                    relabelled.append(line)
                 continue
             link, value = LinkCell.read(cells[column.terms.link]), sheet.value(column, cells)
             try:
@@ -43,9 +49,20 @@ def corrections(
                     yield from ((line, each) for each in _decisions(terms, name, field, text, link, now))
             except KgrecError as error:
                 raise source.error(line, f"{column.key}: {error}") from None
-    if own:
-        cause = "the record itself gave this term, so only loading the record changes it"
-        source.warn(min(own), f"{cause}{f' (and {len(own) - 1:,} more like it)' * (len(own) > 1)}.")
+    for lines, cause in (
+        (own, "the record itself gave this term, so only loading the record changes it"),
+        (relabelled, "the label is not its term's. Only a (kgrec term) column takes corrections"),
+    ):
+        if lines:
+            source.warn(min(lines), f"{cause}{f' (and {len(lines) - 1:,} more like it)' * (len(lines) > 1)}.")
+
+
+def _is_relabelled(terms: TermIndex, columns: TermColumns, cells: list[str]) -> bool:
+    """Whether a curator seems to have typed in the label's cell, which decides nothing."""
+    if columns.label is None or columns.link is None or not (label := key(cells[columns.label])):
+        return False
+    ids = [id for id in LinkCell.read(cells[columns.link]).terms.split("|") if ":" in id]
+    return label != key("|".join(terms.cite(terms.iri(id)).label or "" for id in ids))
 
 
 def _spelled(kind: str, name: str, known: list[str]) -> str:
@@ -88,4 +105,9 @@ def _term(terms: TermIndex, template: str, field: Field, said: str) -> str | Non
         return None
     if named := by_name(terms, template, field, said):
         return named.term
-    return said.split()[0]
+    if found := _ID.search(said):
+        return found[0]
+    raise InvalidInput(
+        f"{said[:200]!r} is not the name of one term that the field allows. "
+        f"Give a term's ID, or {NO_TERM} if no term applies."
+    )

@@ -1,5 +1,6 @@
 import gzip
 import io
+import zipfile
 from datetime import datetime, time, timedelta
 
 import pytest
@@ -117,3 +118,11 @@ def test_a_formula_without_a_result_is_not_taken_for_an_empty_cell(read):
 def test_a_workbook_that_was_cut_short_is_refused(read):
     with pytest.raises(InvalidFile, match="workbook"):
         read(workbook(S=[["a"]])[:-200], "a.xlsx")
+
+
+@pytest.mark.parametrize(("part", "cause"), [("content.xml", r"\.ods\. Save"), ("a.csv", "Unzip it")])
+def test_another_kind_of_zip_archive_is_named(read, part, cause):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr(part, "a,b")
+    with pytest.raises(InvalidFile, match=cause):
+        read(content.getvalue())

@@ -1,0 +1,30 @@
+"""Which of a file's columns hold the IDs and the studies, where the user hasn't said."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from kgrec.formats.records import ReadOptions, read_records
+from kgrec.formats.records.file import key_names, tidy
+from kgrec.model.records import Template
+
+
+def as_before(path: Path, options: ReadOptions, template: Template) -> ReadOptions:
+    """Takes the ID and the study from the columns that had them before, or that an export gives them."""
+    if template == Template(template.name) or (options.id_column and options.study_column):
+        return options
+    with read_records(path, options) as file:
+        columns = file.fields
+    fields = {field.name.casefold() for field in template.fields}
+    spare = {name.casefold(): name for name in columns if name.casefold() not in fields}
+    exported = key_names(fields)
+    is_export = bool(columns) and columns[0].casefold() in exported
+
+    def column(before: str | None, exported: str) -> str | None:
+        named = before and spare.get(tidy(before).casefold())
+        return named or (spare.get(exported) if before or is_export else None)
+
+    return replace(
+        options,
+        id_column=options.id_column or column(template.id_column, exported[0]),
+        study_column=options.study_column or column(template.study_column, exported[1]),
+    )
