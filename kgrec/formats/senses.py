@@ -35,9 +35,14 @@ def read_examples(path: Path, options: ReadOptions, expand: Expand) -> tuple[lis
             source = table.source
             table.column("context")
             rows = ((line, dict(zip(table.names, cells, strict=True))) for line, cells in table.rows)
-        examples = [_example(source, line, row, expand) for line, row in rows]
+        examples, names = [], set()
+        for line, row in rows:
+            examples.append(_example(source, line, row, expand))
+            names.update(row)
         if not examples:
             raise source.error(None, "it has no occurrences.")
+        if not any(name.strip().lower() == "label" for name in names):
+            source.warn(None, "it has no `label`, so its occurrences count as unlabelled texts.")
         return examples, source.warnings
 
 

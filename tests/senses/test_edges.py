@@ -41,6 +41,7 @@ def test_commands_load_ask_evaluate_and_remove(
     kgrec("load", "lexicon", write("words.csv", "phrase,term\ncanker,EX:ulcer\n"))
     asked = kgrec("disambiguate", "Thrush and cankers", "thrush", "--method", "closest-sense")
     assert "'Thrush' means EX:candidiasis" in asked.stdout
+    assert "EX:ulcer" in kgrec("disambiguate", "Two cankers", "canker", "--method", "closest-sense").stdout
     kgrec("load", "senses", jsonl(rows))
     question = "disambiguate", "thrush", "0:6", "--method", "metadata", "--journal", "Birds", "--json"
     assert json.loads(kgrec(*question).stdout)["term"]["id"] == "EX:thrush"

@@ -122,3 +122,11 @@ def test_an_inventory_takes_semantic_types_by_their_codes(write):
 def test_a_bad_file_is_explained(write, reader, text, cause):
     with pytest.raises(KgrecError, match=cause):
         read(reader, write("file.txt", text))
+
+
+def test_labels_under_another_name_are_missed_aloud(tmp_path):
+    file = tmp_path / "uses.jsonl"
+    file.write_text(json.dumps(USE))
+    assert read(read_examples, file)[1] == []
+    file.write_text(json.dumps(USE).replace("label", "gold"))
+    assert "no `label`" in read(read_examples, file)[1][0]

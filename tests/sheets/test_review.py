@@ -284,3 +284,7 @@ def test_a_term_cited_as_in_sdrf_is_linked_in_any_table(demo, write, out, rows):
     assert [(row["tissue"], row[TERM]) for row in rows(out)] == [
         *zip(cells, [LIVER, LUNG, LUNG, ""], strict=True)
     ]
+
+
+def test_a_missing_file_with_a_space_in_its_name_is_no_text(demo_store, kgrec):
+    assert "no file 'my samples.csv'" in kgrec("annotate", "my samples.csv", fails=True).stderr

@@ -25,7 +25,7 @@ from kgrec.model.terms import Scope
 if TYPE_CHECKING:
     from kgrec.graph import KnowledgeGraph
 
-_FILE_NAME = re.compile(r"\S+\.(csv|tsv|txt|xlsx?|ods|jsonl?|xml)(\.gz)?", re.IGNORECASE)
+_FILE_NAME = re.compile(r".*\S\.(csv|tsv|txt|xlsx?|ods|jsonl?|xml)(\.gz)?", re.IGNORECASE)
 _CUTOFFS = {
     "similarity": "A term's least cosine, in EMBEDDING and CONCEPT_EMBEDDING.",
     "terms": "The most terms that EMBEDDING gives.",

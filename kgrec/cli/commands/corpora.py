@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kgrec.cli.console import Console, table
+from kgrec.cli.console import Console, counted, table
 from kgrec.cli.groups import kgrec, load, remove
 from kgrec.cli.parameters import F, InputFile, read_options
 from kgrec.cli.running import on_store
@@ -25,10 +25,10 @@ def table_options(command: F) -> F:
     return read_options(command, ("delimiter", "quotes", "encoding", "header_row", "sheet"))
 
 
-def report(console: Console, loaded: Loaded, items: str) -> None:
+def report(console: Console, loaded: Loaded, item: str) -> None:
     console.warn(loaded.warnings)
     verb = "Replaced" if loaded.replaced else "Loaded" if loaded.changed else "Already loaded"
-    console.result(loaded, f"{verb} {loaded.name}: {loaded.size:,} {items}.")
+    console.result(loaded, f"{verb} {loaded.name}: {counted(loaded.size, item)}.")
 
 
 @load.command("corpus")
@@ -41,7 +41,7 @@ def load_corpus(
     graph: KnowledgeGraph, console: Console, file: Path, name: str | None, **options: Any
 ) -> None:
     """Load documents with their terms: a GAF file, or a table with the columns document and terms."""
-    report(console, graph.corpora.load(file, name, ReadOptions(**options)), "documents")
+    report(console, graph.corpora.load(file, name, ReadOptions(**options)), "document")
 
 
 @remove.command("corpus")

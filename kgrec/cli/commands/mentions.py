@@ -132,7 +132,7 @@ def load_documents(
     graph: KnowledgeGraph, console: Console, file: Path, name: str | None, encoding: str | None
 ) -> None:
     """Learn from annotated documents: JSON Lines with a text, and annotations that have an id and spans."""
-    report(console, graph.load_documents(file, name, ReadOptions(encoding=encoding)), "documents")
+    report(console, graph.load_documents(file, name, ReadOptions(encoding=encoding)), "document")
 
 
 @remove.command("documents")

@@ -32,7 +32,7 @@ def load_senses(
     graph: KnowledgeGraph, console: Console, file: Path, name: str | None, **options: Any
 ) -> None:
     """Learn from occurrences of ambiguous words: JSON Lines or a table of context, start, end, term and label."""
-    report(console, graph.disambiguator.load_senses(file, name, ReadOptions(**options)), "occurrences")
+    report(console, graph.disambiguator.load_senses(file, name, ReadOptions(**options)), "occurrence")
 
 
 @load.command("lexicon")
@@ -44,7 +44,7 @@ def load_lexicon(
     graph: KnowledgeGraph, console: Console, file: Path, name: str | None, **options: Any
 ) -> None:
     """Load further names for terms: a table with the columns phrase, term and, if known, count."""
-    report(console, graph.disambiguator.load_lexicon(file, name, ReadOptions(**options)), "phrases")
+    report(console, graph.disambiguator.load_lexicon(file, name, ReadOptions(**options)), "phrase")
 
 
 @remove.command("senses")
@@ -173,11 +173,15 @@ def _read(file: Path) -> str:
 
 
 def _span(text: str, word: str) -> tuple[int, int]:
+    from kgrec.mentions.senses.occurrence import uses_of
+
     if offsets := re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", word):
         return int(offsets[1]), int(offsets[2])
     pattern = rf"(?<!\w){re.escape(word)}(?!\w)"
     if found := re.search(pattern, text) or re.search(pattern, text, re.IGNORECASE):
         return found.span()
+    if inflected := next(uses_of(word, text), None):
+        return inflected
     raise InvalidInput(f"The word {word[:200]!r} is not in the text {text[:60]!r}{'…' * (len(text) > 60)}.")
 
 
