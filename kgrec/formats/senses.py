@@ -35,7 +35,7 @@ def read_examples(path: Path, options: ReadOptions, expand: Expand) -> tuple[lis
             source = table.source
             table.column("context")
             rows = ((line, dict(zip(table.names, cells, strict=True))) for line, cells in table.rows)
-        examples, names = [], set()
+        examples, names = [], set[str]()
         for line, row in rows:
             examples.append(_example(source, line, row, expand))
             names.update(row)
