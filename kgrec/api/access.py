@@ -109,6 +109,7 @@ class Access:
             )
 
 
+@lru_cache(maxsize=256)
 def _hostname(url: str) -> str:
     with suppress(ValueError):
         parts = urlsplit(url)

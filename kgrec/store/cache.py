@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -19,7 +19,17 @@ T = TypeVar("T")
 
 # Raise this when a cached type, or the way that one is derived, changes.
 _LAYOUT = 3
-_NUMPY, _ARRAY = 1, 2
+_NUMPY, _ARRAY, _PACKED = 1, 2, 3
+
+
+class Packed(Generic[T]):
+    """A part of a view that stays encoded until it is needed."""
+
+    def __init__(self, content: T | bytes) -> None:
+        self.content = content
+
+    def open(self, kind: type[T]) -> T:
+        return _decoded(self.content, kind) if isinstance(self.content, bytes) else self.content
 
 
 class Cache:
@@ -46,12 +56,12 @@ class Cache:
             if file.read(len(header)) == header:
                 checksum, content = file.read(4), file.read()
                 if checksum == _checksum(content):
-                    return msgspec.msgpack.decode(content, type=kind, ext_hook=_decode, dec_hook=_as_it_is)
+                    return _decoded(content, kind)
         return None
 
     def save(self, name: str, stamp: str, view: object) -> None:
         self._held[name, stamp] = view
-        content = msgspec.msgpack.encode(view, enc_hook=_encode)
+        content = _encoded(view)
         draft = self._folder.with_name("tmp") / uuid.uuid4().hex
         try:
             self._folder.mkdir(exist_ok=True)
@@ -77,7 +87,17 @@ def _checksum(content: bytes) -> bytes:
     return zlib.crc32(content).to_bytes(4)
 
 
+def _encoded(view: object) -> bytes:
+    return msgspec.msgpack.encode(view, enc_hook=_encode)
+
+
+def _decoded(content: bytes, kind: type[T]) -> T:
+    return msgspec.msgpack.decode(content, type=kind, ext_hook=_decode, dec_hook=_as_it_is)
+
+
 def _encode(value: object) -> msgspec.msgpack.Ext:
+    if isinstance(value, Packed):
+        return msgspec.msgpack.Ext(_PACKED, _encoded(value.content))
     if isinstance(value, np.ndarray):
         return msgspec.msgpack.Ext(
             _NUMPY, msgspec.msgpack.encode((value.dtype.str, value.shape, value.tobytes()))
@@ -88,6 +108,8 @@ def _encode(value: object) -> msgspec.msgpack.Ext:
 
 
 def _decode(code: int, data: memoryview) -> object:
+    if code == _PACKED:
+        return Packed(bytes(data))
     if code == _ARRAY:
         numbers = array(chr(data[0]))
         numbers.frombytes(data[1:])

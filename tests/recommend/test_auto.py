@@ -56,6 +56,30 @@ def test_free_text_counts(samples, form):
     assert (best.value, best.reasons[0]) == ("kidney", Reason("title", "Kidney biopsy 3", ReasonKind.NAMED))
 
 
+@pytest.mark.parametrize(
+    "title",
+    ["Donor without {}", "Donor with no history of {}", "non-{} donor", "{}-free donor", "{} negative"],
+)
+@pytest.mark.parametrize("disease", ["asthma", "breast cancer"])
+def test_what_the_form_denies_is_not_named(samples, form, title, disease):
+    def found(text):
+        listed = samples.recommend("samples", "disease", form(title=text.format(disease)), limit=50)
+        return next(each for each in listed if each.value == disease)
+
+    denied, affirmed = found(title), found("Donor with {}")
+    assert ReasonKind.NAMED not in [reason.kind for reason in denied.reasons]
+    assert denied.score < affirmed.score / 2
+
+
+def test_a_term_comes_before_one_other_study_s_wording_of_it(graph, load, write, form):
+    graph.load_ontology(write("body.obo", BODY))
+    usual = [(n, f"illness {n}", organ) for n, organ in enumerate(["liver", "lung"] * 6)]
+    own = [("odd", "hepatoma", text) for text in ("liver xq", "liver zk", "liver vw")] * 4
+    load(["study", "disease", "tissue"], usual + own, bind={"tissue": Binding(ontologies=("body",))})
+    assert graph.recommend("t", "tissue", form(disease="hepatoma"))[0].value == "liver"
+    assert graph.recommend("t", "tissue", form(disease="hepatoma"), study="odd")[0].term is None
+
+
 def test_a_new_value_is_copied_from_a_field_that_tends_to_name_it(graph, load, form):
     codes = [
         f"{a}{b}{c}{n}"

@@ -25,6 +25,10 @@ class Candidate(Struct, frozen=True, gc=False):
     weight: float
     evidence: tuple[float, ...]
 
+    @property
+    def studies(self) -> float:
+        return self.evidence[2]
+
     @classmethod
     def of(
         cls, index: FieldIndex, pool: str, key: str, term: str | None, text: str, number: int = -1

@@ -21,6 +21,8 @@ _ANCESTORS, _NAMED_ANCESTORS = 16, 6
 _CHUNK = re.compile(r"([^\s_,;:=|()\[\]/.\-]+(?:\.[0-9]+)?)")
 _SIZES = (1, 1, 1, 2, 2, 3, 4)  # Word lengths that count as the same shape.
 _JOINERS, _HYPHENS = (" ", "-", ".", "_"), ("-", ".")
+_DENIES_NEXT, _DENIES_LAST = {"no", "non", "not", "without"}, {"free", "negative"}
+_DENIED_ACROSS = (" ", "-")
 # What a clue weighs, by its last bit, and how much less if it is inherited. Chosen, not tuned.
 WEIGHTS, _INHERITED = (1.0, 0.3), 0.4
 
@@ -40,11 +42,16 @@ def _word(word: str) -> int:
 
 
 def _words(words: list[str]) -> list[int]:
-    """Stems, and each word joined to a number that follows it, as in MCF7."""
-    found = list(map(_word, words))
-    for first, second in pairwise(words):
+    """Stems, and each word joined to a number that follows it, as in MCF7. A denied word is another word."""
+    found, denying = list(map(_word, words)), False
+    for at, (first, second) in enumerate(pairwise(words)):
+        denying = first in _DENIES_NEXT or (denying and "of" in (first, second))  # "no history of asthma"
         if second[0] <= "9" < first[0]:
             found.append(_code(first + second))
+        elif denying:
+            found[at + 1] = _word("non" + second)
+        elif second in _DENIES_LAST:
+            found[at] = _word("non" + first)
     return found
 
 
@@ -113,17 +120,26 @@ class Reading(Struct, frozen=True, gc=False):
 
 
 def _phrases(text: str, normalised: str, source: Value, inherited: bool) -> dict[str, Phrase]:
-    """Runs of up to four chunks that no comma or bracket divides, and all of the text."""
+    """Runs of up to four chunks that no comma or bracket divides, and all of the text.
+
+    What is denied is left out, as in "without lung cancer", "non-smoker" and "asthma-free".
+    """
     parts = _CHUNK.split(text[:_LONGEST_READ])
     gaps, chunks = parts[::2], parts[1 : 2 * _MOST_CHUNKS : 2]
     read, size, found = list(map(_chunk, chunks)), len(chunks), {}
+    denial = ""
     for first, (words, stems) in enumerate(read):
+        if denial and gaps[first] in _DENIED_ACROSS and words[:1] > "9":
+            denial = "" if denial == "non" else denial
+            continue
+        denial = words if words in _DENIES_NEXT else ""
         written, cut, end = chunks[first], gaps[first][-1:] in _HYPHENS, first + 1
         while words:
             cuts = cut + (gaps[end][:1] in _HYPHENS)
-            found[whole(words)] = Phrase(
-                words, stems, written, source, not first, end == size, cuts, inherited
-            )
+            if end == size or read[end][0] not in _DENIES_LAST or gaps[end] not in _DENIED_ACROSS:
+                found[whole(words)] = Phrase(
+                    words, stems, written, source, not first, end == size, cuts, inherited
+                )
             if end == size or end - first == _LONGEST_PHRASE or gaps[end] not in _JOINERS or not read[end][0]:
                 break
             words, stems = f"{words} {read[end][0]}", stems + read[end][1]

@@ -14,6 +14,7 @@ from kgrec.recommend.auto.practice import Exercise, practise
 from kgrec.recommend.auto.weights import Weights, defaults
 from kgrec.recommend.subtable import subtable
 from kgrec.records.table import Table
+from kgrec.store.cache import Packed
 from kgrec.terms.index import TermIndex
 
 _QUESTIONS, _MOST_FIELDS, _MOST_ROUNDS, _FEWEST_RECORDS = 600, 16, 4, 12
@@ -25,7 +26,7 @@ class Learned:
     """What `rows` rows of a table teach, as it is cached. Other fields are indexed when first asked for."""
 
     rows: int
-    indexes: dict[str, FieldIndex]
+    indexes: dict[str, Packed[FieldIndex]]
     weights: Weights
 
     @classmethod
@@ -40,7 +41,8 @@ class Learned:
         for field, size in fields.items():
             wanted = len(practised) + share
             for _ in range(_MOST_ROUNDS if size < _ONE_ROUND_FROM else 1):
-                exercises, indexes[field.name] = practise(cells, field, wanted - len(practised), random)
+                exercises, index = practise(cells, field, wanted - len(practised), random)
+                indexes[field.name] = Packed(index)
                 practised += exercises
                 if not exercises or wanted - len(practised) <= share / 2:
                     break

@@ -10,6 +10,7 @@ from kgrec.recommend.auto.cells import Cells
 from kgrec.recommend.auto.choices import Choices
 from kgrec.recommend.auto.clues import Reader
 from kgrec.recommend.auto.evidence import Evidence, Question
+from kgrec.recommend.auto.index import FieldIndex
 from kgrec.recommend.auto.learning import Learned
 from kgrec.recommend.auto.review import is_at_home, is_stray, misplaced, review
 from kgrec.recommend.auto.suggest import suggestions
@@ -60,7 +61,7 @@ class Model:
         """With every change to the table so far."""
         table, name = self.table, field.name
         if name in self._waiting:
-            self._choices[name] = Choices(field, self._waiting.pop(name), self._cells.reader)
+            self._choices[name] = Choices(field, self._waiting.pop(name).open(FieldIndex), self._cells.reader)
         if name not in self._choices or self._has_outgrown(self._cursors[name], 5_000):
             self._choices[name] = Choices.of(field, self._cells, self._cells.rows_with(name))
         elif self._changes_since(self._cursors[name]):

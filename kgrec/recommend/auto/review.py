@@ -10,14 +10,13 @@ from kgrec.model.terms import IS_A_OR_PART_OF
 from kgrec.recommend.auto.choices import Choices
 from kgrec.recommend.auto.evidence import Evidence, Question
 from kgrec.recommend.auto.explain import described, explained
-from kgrec.recommend.auto.suggest import ranked, suggestions
+from kgrec.recommend.auto.suggest import LIKELY, ranked, suggestions
 from kgrec.recommend.auto.weights import Weights
 from kgrec.recommend.showing import quoted
 from kgrec.records.table import Value
 from kgrec.terms.source import NameKind
 
 _MOST_VALUES = 200
-_LIKELY = 0.5  # The chance at which other records alone make the case for a more specific term.
 _SHORTEST_NAME = 3
 _MANY_STUDIES = 10  # Chosen, not tuned.
 
@@ -53,7 +52,7 @@ def review(
 def is_stray(choices: Choices, value: Value) -> bool:
     """New to a field that has seen many studies, most of which bring nothing new."""
     settled = (
-        choices.index.studies >= _MANY_STUDIES and choices.novelty < _LIKELY and not choices.index.free_text
+        choices.index.studies >= _MANY_STUDIES and choices.novelty < LIKELY and not choices.index.free_text
     )
     return settled and not (value.term or choices.offers(value.pool))
 
@@ -89,7 +88,7 @@ def _more_specific(evidence: Evidence, chances: np.ndarray, places: list[int]) -
             and mention[1] <= NameKind.FORMER
             and len(mention[0].text) >= _SHORTEST_NAME
         )
-        supported = candidate.term and place not in places and (named or chance >= _LIKELY)
+        supported = candidate.term and place not in places and (named or chance >= LIKELY)
         if supported and any(_below(evidence, place, given) for given in places):
             (found,) = explained(evidence, [(place, chance)])
             if found.term and (found.reasons or found.study_support):

@@ -12,6 +12,7 @@ from kgrec.recommend.auto.evidence import Evidence
 from kgrec.recommend.auto.explain import described, explained
 from kgrec.text.placeholders import filled_key
 
+LIKELY = 0.5
 _LEAST_FOR_A_PHRASE = 0.02  # Below this, words copied from the form are clutter.
 
 
@@ -31,6 +32,7 @@ def ranked(evidence: Evidence, chances: np.ndarray) -> Iterator[tuple[int, float
 
 
 def suggestions(evidence: Evidence, chances: np.ndarray, limit: int) -> list[Recommendation]:
+    chances = _towards_terms(evidence, chances)
     found = explained(evidence, list(islice(ranked(evidence, chances), limit)))
     if len(found) < limit:
         # Past the shortlist, values share the chance of "something else" by how many studies use them.
@@ -43,6 +45,22 @@ def suggestions(evidence: Evidence, chances: np.ndarray, limit: int) -> list[Rec
             last = min(last, rest * share)
             found.append(described(choices, candidate, last))
     return found
+
+
+def _towards_terms(evidence: Evidence, chances: np.ndarray) -> np.ndarray:
+    """A binding asks for terms. So a wording that one other study uses, such as "liver tumor", gives half its
+    chance to the longest term in it that several use, unless the form makes that very wording likely."""
+    if not evidence.choices.has_terms or evidence.home.known:
+        return chances
+    listed, shared = list(enumerate(evidence.candidates[: len(chances)])), chances.copy()
+    terms = [(at, each.weights.keys()) for at, each in listed if each.term and each.studies > 1]
+    for place, wording in listed:
+        if wording.studies == 1 and not wording.term and chances[place] < LIKELY:
+            within = [(len(words), at) for at, words in terms if words and words <= wording.weights.keys()]
+            if within:
+                shared[place] /= 2
+                shared[max(within)[1]] += shared[place]
+    return shared
 
 
 def _others(evidence: Evidence, limit: int) -> Iterator[tuple[Candidate, float]]:
