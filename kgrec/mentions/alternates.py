@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from kgrec.mentions.codes import Speller
+from kgrec.text.tokens import FUNCTION_WORDS
 
 # Tuned on CRAFT, GSC+ and ID-68.
 _FEWEST_TERMS = 3
@@ -17,7 +18,28 @@ _EQUIVALENTS = [
     "absent absence aplasia agenesis",
     "neoplasm tumor",
     "disease disorder",
+    "skeleton bone",
+    "cerebrum brain",
+    "distinctive unusual peculiar characteristic",
+    "advanced accelerated",
+    "neuroma neurinoma",
+    "spot macule patch",
+    "tag appendage",
 ]
+# A text may have any of the later words for the first, but they say too little to be replaced by it.
+_VAGUER = [
+    "abnormality lesion problem",
+    "defect disease",
+    "neoplasm cancer malignancy",
+    "disability difficulty handicap",
+    "retardation handicap",
+    "difficulty problem",
+    "impairment difficulty problem",
+]
+# A description of a finding goes without these: a pituitary (gland) tumor, a (specific) learning disability.
+IMPLIED = frozenset(
+    {"system", "tract", "gland", "morphology", "morphological", "pattern", "specific", "localized"}
+)
 
 Stems = tuple[str, ...]
 
@@ -62,6 +84,9 @@ def alternates(names: Iterable[tuple[int, Stems]], speller: Speller) -> dict[str
     for words in _EQUIVALENTS:
         group = {word.stem for word in speller.words(words)}
         found |= {a: found.get(a, set()) | group - {a} for a in group}
+    for words in _VAGUER:
+        first, *rest = (word.stem for word in speller.words(words))
+        found[first] = found.get(first, set()).union(rest)
     return {a: sorted(others) for a, others in found.items() if others and _is_word(a)}
 
 
@@ -79,4 +104,4 @@ def idle_heads(names: Sequence[tuple[int, Stems]]) -> set[str]:
 
 
 def _is_word(stem: str) -> bool:
-    return len(stem) > 2 and stem.isalpha()
+    return len(stem) > 2 and stem.isalpha() and stem not in FUNCTION_WORDS

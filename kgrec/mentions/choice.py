@@ -3,7 +3,7 @@
 from math import exp, sqrt
 
 from kgrec.mentions.lexicon import Lexicon
-from kgrec.mentions.readings import AS_WRITTEN, Reading, Readings, Trait
+from kgrec.mentions.readings import Reading, Readings, Trait
 from kgrec.mentions.senses.service import MAX_SENSES
 from kgrec.model.senses import Disambiguation, Sense
 from kgrec.model.terms import Term
@@ -23,14 +23,9 @@ def rivals(lexicon: Lexicon, phrase: str, readings: Readings) -> Readings:
     Of those, the one that fits better stays, or else the broader.
     """
     best = readings[0]
-    is_name = AS_WRITTEN.issuperset(best.traits)
-    least = best.score * (_RIVAL if is_name else _LEVEL)
-    found = [
-        r
-        for r in readings[:MAX_SENSES]
-        if r.score >= least and (AS_WRITTEN.issuperset(r.traits) or not is_name)
-    ]
-    if is_name and phrase.isalnum():
+    least = best.score * (_RIVAL if best.is_name else _LEVEL)
+    found = [r for r in readings[:MAX_SENSES] if r.score >= least and (r.is_name or not best.is_name)]
+    if best.is_name and phrase.isalnum():
         return tuple(found)
 
     def yields_to(a: Reading, b: Reading) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 
+from kgrec.mentions.forms import PREFIXES, is_plural
 from kgrec.text.tokens import FUNCTION_WORDS
 
 _WORD = r"[\w'’+]++(?:-[\w'’+]++)*+-?"
@@ -14,7 +15,8 @@ _ITEM = re.compile(rf"(?:{_AND}|,\s)(?:the\s)?({_WORD})(?:\s(?!(?:and|or|nor)\b)
 _LAST_WORDS = re.compile(rf"(?<![\w'’+-])(?:({_WORD})\s)?({_WORD})$")
 _PHRASE_END = re.compile(rf"\s*(?:[^\w\s-]|$)|\s(?:{'|'.join(sorted(FUNCTION_WORDS))}|\w+ed)\b")
 _JOINTS = (" and ", " or ", " nor ", "/or ", "/", "\nand ", "\nor ", " and\n", " or\n")
-_PLURAL = re.compile(r".*[^isu]s")
+_ONE_WORD = re.compile(_WORD)
+_PREFIX = re.compile(rf"(?:{'|'.join(PREFIXES)})-?")
 _LONGEST_LIST = 6
 _REACH = 50
 
@@ -38,8 +40,11 @@ def conjuncts(
         return
     cuts = [space.start() for space in _SPACE.finditer(text, start, end)]
     if before:
+        prefix = _PREFIX.match(text, start, end)
         for first, words in _items_before(text, before.start(), ends):
-            yield from ((first, end, words + text[cut:end]) for cut in cuts[:2])
+            if prefix and words.endswith("-"):  # pre- and postaxial
+                yield first, end, words + text[prefix.end() : end]
+            yield from ((first, end, words.rstrip("-") + text[cut:end]) for cut in cuts[:2])
     if after:
         for item in _ITEM.finditer(text, end, after.end()):
             if item.start(1) in starts or item[1] in FUNCTION_WORDS:
@@ -50,6 +55,22 @@ def conjuncts(
                     yield from ((start, last, text[start : cut + 1] + words) for cut in cuts[-2:])
 
 
+def stacked(text: str, start: int, end: int, ends: Container[int] = ()) -> Iterator[Variant]:
+    """Likewise for an adjective that stands before the phrase's own with no `and`.
+
+    >>> list(stacked("a long, smooth philtrum", 8, 23))
+    [(2, 23, 'long philtrum')]
+    """
+    joint = start - 1 - text.endswith(", ", 0, start)
+    words = text[start:end].split()
+    if joint in ends or not text.endswith(" ", 0, start) or not FUNCTION_WORDS.isdisjoint(words):
+        return
+    word = text[max(0, joint - _REACH) : joint].rpartition(" ")[2]
+    if _ONE_WORD.fullmatch(word) and word.lower() not in FUNCTION_WORDS and not is_plural(word):
+        for cut in range(1, min(3, len(words))):
+            yield joint - len(word), end, " ".join([word, *words[cut:]])
+
+
 def _items_before(text: str, end: int, ends: Container[int]) -> Iterator[tuple[int, str]]:
     """Going back through a list, each item's last word and its last two."""
     for number in range(_LONGEST_LIST):
@@ -57,11 +78,11 @@ def _items_before(text: str, end: int, ends: Container[int]) -> Iterator[tuple[i
         if not found or end in ends or found[2].lower() in FUNCTION_WORDS:
             return
         is_listed = text.endswith(", ", 0, found.start(2))
-        if text[end] == "," and (_PLURAL.fullmatch(found[2]) or not (number or is_listed)):
+        if text[end] == "," and (is_plural(found[2]) or not (number or is_listed)):
             return  # "Bifid ribs, and limb anomalies" is no list of kinds of anomaly.
-        yield found.start(2), found[2].rstrip("-")
+        yield found.start(2), found[2]
         if found[1] and found[1].lower() not in FUNCTION_WORDS:
-            yield found.start(), found[0].rstrip("-")
+            yield found.start(), found[0]
         if not is_listed:
             return
         end = found.start(2) - 2

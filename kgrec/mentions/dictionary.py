@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from kgrec.mentions.alternates import Stems, alternates, idle_heads
+from kgrec.mentions.alternates import IMPLIED, Stems, alternates, idle_heads
 from kgrec.mentions.codes import MAYBE_LINKS, Memo, Speller, stems
 from kgrec.mentions.forms import Word, stem_code
 from kgrec.model.terms import IS_A
@@ -15,7 +15,7 @@ from kgrec.terms.index import TermIndex
 from kgrec.terms.prefixes import namespace
 from kgrec.terms.source import NameKind
 
-VERSION = 7
+VERSION = 8
 _LONGEST_VARIED = 5  # Words in a name that is also entered with one of them replaced.
 _MOST_NAMES = 30
 _FINDINGS = """
@@ -30,14 +30,15 @@ _CLIPPING_SHARE = 0.6
 class Dictionary:
     """`codes` is sorted, and `ranks` has each code's name by its rank in the term index's names.
 
-    A short exact name is also entered with a word replaced by an alternate, without an idle head, by its head
-    alone, and with the name inside it replaced by a synonym. `words` has the parts of each word in the names, and
-    `after_in` those that follow an opening `in`. `findings` marks the terms that writers describe rather than
-    name: diseases, phenotypes and the like.
+    A short exact name is also entered with a word replaced by an alternate, without an idle head or an implied
+    word, by its head alone, and with the name inside it replaced by a synonym. `varied` marks these entries, which
+    come last under each code. `words` has the parts of each word in the names, and `after_in` those that follow an
+    opening `in`. `findings` marks the terms that writers describe rather than name: diseases, phenotypes and so on.
     """
 
     codes: np.ndarray
     ranks: np.ndarray
+    varied: np.ndarray
     stems: frozenset[str]
     words: dict[str, tuple[Word, ...]]
     findings: np.ndarray
@@ -68,19 +69,22 @@ class Dictionary:
             return [own, *(own + step for stem in name for step in steps.get(stem, ()))]
 
         entries = [(sum(map(code.__getitem__, name)), rank) for rank, name in enumerate(names) if name]
+        unvaried, findings = len(entries), _findings(terms)
+        implied = frozenset(stems(speller.words(" ".join(IMPLIED))))
         for rank in short:
             if len(name := names[rank]) > 1:
-                shortened = forms(name[:-1]) if len(name) > 2 and name[-1] in idle else []
-                entries += [(each, rank) for each in forms(name)[1:] + shortened]
+                entries += [(each, rank) for each in forms(name)[1:]]
+            for at, stem in enumerate(name if len(name) > 2 else ()):
+                if (stem in idle and at == len(name) - 1) or (stem in implied and findings[owners[rank]]):
+                    entries += [(each, rank) for each in forms(name[:at] + name[at + 1 :])]
         entries += [(code[names[rank][1]], rank) for rank in _clipped(terms, names, short)]
-        findings = _findings(terms)
         entries += _qualified(
             [(rank, owners[rank], names[rank]) for rank in short if findings[owners[rank]]], code
         )
         codes, ranks = np.array(entries, np.int64).reshape(-1, 2).T
         order = codes.argsort(kind="stable")
         ranks, after_in = ranks[order].astype(np.int32), words_after_in(index.keys)
-        return cls(codes[order], ranks, frozenset(code), words, findings, after_in)
+        return cls(codes[order], ranks, order >= unvaried, frozenset(code), words, findings, after_in)
 
 
 def words_after_in(keys: Iterable[str]) -> frozenset[str]:

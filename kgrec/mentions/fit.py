@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
+from kgrec.mentions.alternates import IMPLIED
 from kgrec.mentions.forms import COPULAS, LINKS, PREPOSITIONS, Word
 from kgrec.mentions.readings import Trait
 from kgrec.text.normalise import key
@@ -65,12 +67,17 @@ def wording(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     if name[0].written == "in" != phrase[0].written:
         return None
     traits = []
-    if len(said) == len(named) - 1 and not _links(name):
-        name = named = named[:-1]
+    if len(said) == len(named) - 1:
+        omitted = _omitted(said, named)
+        if _links(name) and omitted.lemma not in IMPLIED:
+            return None
+        name = [word for word in name if word is not omitted]
+        named = _content(name)
         traits.append(Trait.SHORTENED)
     if (
         len(said) != len(named)
         or phrase[-1].written in LINKS
+        or _has_verb(phrase) > _has_verb(name)
         or name[0].written != phrase[0].written in LINKS
     ):
         return None
@@ -132,6 +139,13 @@ def _order(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     return None if {head.lemma, name_head.lemma} <= lemmas else [Trait.TURNED]
 
 
+def _omitted(said: Sequence[Word], named: Sequence[Word]) -> Word:
+    """The name's word that the phrase goes without, even if it has another in the place of a second."""
+    stems = set(map(_stem, said))
+    missing = [word for word in named if word.stem not in stems] or named
+    return next((word for word in missing if word.lemma in IMPLIED), missing[-1])
+
+
 def _standing_in(word: Word, meant: Word) -> Word:
     """The name's word, but a noun stays one: `nail aplasia` is to `absent nails` as `nail absence` is."""
     return replace(meant, lemma=meant.noun) if word.lemma == word.noun else meant
@@ -147,6 +161,14 @@ def _type_first(phrase: Sequence[Word]) -> Sequence[Word]:
 
 def _is_predicate(phrase: Sequence[Word]) -> bool:
     return any(word.written in COPULAS or word.written.endswith("ly") for word in phrase[:-1])
+
+
+def _has_verb(phrase: Sequence[Word]) -> bool:
+    """`Involves the heart` and `involved in metabolism` are no noun phrases."""
+    return any(
+        a.code and (b.written == "the" or (b.written == "in" and a.written.endswith("ed")))
+        for a, b in pairwise(phrase)
+    )
 
 
 def _content(phrase: Sequence[Word]) -> list[Word]:

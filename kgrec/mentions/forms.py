@@ -35,7 +35,7 @@ _SUFFIXES = _pairs("""
     ified>ification ify>ification ifying>ification ized>ization ize>ization izing>ization
     ted>tion te>tion ting>tion ssed>ssion ssing>ssion ss>ssion sed>sion ded>sion
     ed>ation ing>ation ed>ment ing>ment ed>ing ied>y
-    ening> ened> ness>
+    ening> ened> ness> ttening>t graphic>gram
 """)
 _BY_ENDING: dict[str, list[tuple[str, str]]] = {}
 for _rule in _SUFFIXES:
@@ -44,13 +44,13 @@ for _rule in _SUFFIXES:
 # Adjectives that English took from Latin or Greek while keeping its own noun, and other irregular ones.
 _IRREGULAR = dict(
     _pairs("""
-    articular>joint auditory>hearing aural>ear auricular>ear bloody>blood bony>bone born>birth buccal>cheek
-    cardiac>heart cellular>cell cerebral>cerebrum costal>rib cranial>skull cutaneous>skin dental>tooth die>death
-    died>death digital>digit dying>death facial>face fetal>fetus fused>fusion gastric>stomach grew>growth
-    grow>growth grown>growth hepatic>liver labial>lip lingual>tongue mammary>breast nasal>nose neural>nerve
-    ocular>eye ophthalmic>eye oral>mouth osseous>bone otic>ear palmar>palm palpebral>eyelid plantar>sole
-    pulmonary>lung renal>kidney testicular>testis thoracic>thorax ungual>nail uterine>uterus vascular>vessel
-    venous>vein
+    anal>anus articular>joint auditory>hearing aural>ear auricular>ear bloody>blood bony>bone born>birth
+    buccal>cheek cardiac>heart cellular>cell cerebral>cerebrum costal>rib cranial>skull cutaneous>skin
+    dental>tooth die>death died>death digital>digit dying>death facial>face fetal>fetus fused>fusion
+    gastric>stomach grew>growth grow>growth grown>growth hepatic>liver labial>lip lingual>tongue mammary>breast
+    nasal>nose neural>nerve nuchal>neck occipital>occiput ocular>eye ophthalmic>eye ophthalmologic>eye
+    ophthalmological>eye oral>mouth osseous>bone otic>ear palmar>palm palpebral>eyelid plantar>sole pulmonary>lung
+    renal>kidney testicular>testis thoracic>thorax ungual>nail uterine>uterus vascular>vessel venous>vein
 """)
 )
 # These need no check, so they hold in the smallest ontology too.
@@ -64,10 +64,12 @@ _DRIFTED = """
     primary principal radial radical relative secondary several signal special technical terminal topical
     typical universal"""
 _UNDERIVED = frozenset(_DRIFTED.split())
-_PREFIXES = (
+PREFIXES = (
     "anti", "down", "ear", "extra", "eye", "finger", "fore", "hemi", "hind", "hyper", "hypo", "inter", "intra", "mid",
     "multi", "non", "over", "peri", "post", "pre", "pseudo", "sub", "supra", "toe", "under", "up",
 )  # fmt: skip
+_ADJECTIVES = ("al", "ar", "ary")
+_JOINT = re.compile(r"(?<=[a-z]{3})[oi](?=[a-z]{5})")  # In radioulnar and sensorineural.
 _SHORTEST_NOUN = 4
 _BRITISH = re.compile(r"s(?<=[a-z]{3}is)(?=ed$|ing$|ation)|re(?<=[a-z]{2}[bt]re)(?=s?$)|ue(?<=logue)(?=s?$)")
 
@@ -91,7 +93,7 @@ def stem_code(stem: str) -> int:
 
 
 def analyse(word: str, known: Mapping[str, int]) -> tuple[Word, ...]:
-    """A normalised word, or its prefix and the rest, since `postaxial` is also written `post-axial`.
+    """A normalised word, or its two parts, since `postaxial` and `radioulnar` are also written with a hyphen.
 
     `known` has the number of names that use each word.
 
@@ -99,19 +101,23 @@ def analyse(word: str, known: Mapping[str, int]) -> tuple[Word, ...]:
     >>> [word.noun for text in ("meiotic", "extrarenal", "nuclei") for word in analyse(text, known)]
     ['meiosis', 'extra', 'kidney', 'nucleus']
     """
-    if word.startswith(_PREFIXES):
-        prefix = next(filter(word.startswith, _PREFIXES))
+    whole = _word(word, known)
+    is_derived = whole.noun != whole.lemma  # Hypotonic goes with hypotonia, not with tonic.
+    if word.startswith(PREFIXES):
+        prefix = next(filter(word.startswith, PREFIXES))
         rest = word.removeprefix(prefix)
-        whole = _word(word, known)
         if len(rest) >= _SHORTEST_NOUN and whole.noun.startswith(prefix):
             noun = whole.noun.removeprefix(prefix)
             if noun in known:
                 lemma = whole.lemma.removeprefix(prefix)
                 return _word(prefix, known), replace(_word(noun, known), written=rest, lemma=lemma)
-            is_derived = whole.noun != whole.lemma  # Hypotonic goes with hypotonia, not with tonic.
             if not is_derived and (part := _word(rest, known)).lemma in known:
                 return _word(prefix, known), part
-    return (_word(word, known),)
+    if word.endswith(_ADJECTIVES) and not is_derived:
+        for joint in _JOINT.finditer(word):
+            if (rest := word[joint.end() :]) in known:
+                return _word(word[: joint.end()], known), _word(rest, known)
+    return (whole,)
 
 
 def _word(word: str, known: Mapping[str, int]) -> Word:
@@ -122,18 +128,23 @@ def _word(word: str, known: Mapping[str, int]) -> Word:
         return Word(word, word, noun, noun, stem_code(noun))
     american = _BRITISH.sub(_american, word)
     lemma = noun = _PLURALS.get(word) or _singular(base_form(american, known))
-    is_plural = american == lemma + "s"  # Then it is a noun already: genetics, mammals.
-    for _ in range(0 if is_plural else 3):  # genetically, genetic, gene
+    is_noun = american == lemma + "s"  # As a plural is: genetics, mammals.
+    for _ in range(0 if is_noun else 3):  # genetically, genetic, gene
         if (next_noun := _noun(noun, known)) is None:
             break
         noun = _singular(next_noun)
-    root = stem(noun) if len(noun) > _SHORTEST_NOUN else noun
+    is_root = len(noun) <= _SHORTEST_NOUN or noun.endswith("itis")  # The stemmer takes tendonitis for tendon.
+    root = noun if is_root else stem(noun)
     return Word(word, lemma, noun, root, stem_code(root))
+
+
+def is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us", "is"))
 
 
 def _singular(word: str) -> str:
     """For a word that the ontologies have in the plural or not at all. What only looks plural is cut alike."""
-    if len(word) < _SHORTEST_NOUN or word[-1] != "s" or word[-2] in "sui":
+    if len(word) < _SHORTEST_NOUN or not is_plural(word):
         return word
     return word[:-3] + "y" if word.endswith("ies") else word[:-1]
 

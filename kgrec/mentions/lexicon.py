@@ -27,11 +27,14 @@ class Lexicon:
         self.is_below = lru_cache(20_000)(self._is_below)
         self.is_no_kind_of = lru_cache(20_000)(self._is_no_kind_of)
         self._codes, self._ranks = dictionary.codes.data, dictionary.ranks.data
+        self._varied = dictionary.varied.data
 
-    def named(self, code: int) -> list[int]:
-        """The ranks of the names that a phrase with this code may be."""
+    def named(self, code: int) -> tuple[list[int], list[int]]:
+        """The ranks of the names that have this code, and of those that have a variant with it."""
         first = bisect_left(self._codes, code)
-        return self._ranks[first : bisect_right(self._codes, code, first)].tolist()
+        last = bisect_right(self._codes, code, first)
+        middle = bisect_left(self._varied, True, first, last)
+        return self._ranks[first:middle].tolist(), self._ranks[middle:last].tolist()
 
     def is_set_phrase(self, words: list[str]) -> bool:
         """Whether many names have these words in a row, so that they mean something as they are: small intestine."""

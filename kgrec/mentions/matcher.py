@@ -8,21 +8,20 @@ import numpy as np
 from kgrec.mentions.abbreviations import Definition, definitions
 from kgrec.mentions.capitals import calmed
 from kgrec.mentions.codes import code_of, stems
-from kgrec.mentions.coordination import conjuncts
+from kgrec.mentions.coordination import conjuncts, stacked
 from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.phrases import Phrases
 from kgrec.mentions.reader import Reader
 from kgrec.mentions.readings import THRESHOLD, Candidates, Readings, Trait
-from kgrec.mentions.scan import CodeSet, Scanner, Span, Tokens
-from kgrec.mentions.support import in_context
+from kgrec.mentions.scan import MOST_CHARACTERS, CodeSet, Scanner, Span, Tokens
+from kgrec.mentions.support import in_context, is_unfinished
 from kgrec.records.decisions import Decisions
 
 _UNKNOWN_CODES = 1 << 40
 _LONGEST_WORD = 100
 _IN = re.compile(r"\b[Ii]n[\s-]")  # A run never opens with a link, though `in situ hybridization` does.
-_FILLERS = ("left", "right", "bilateral", "mildly", "moderately", "severely", "slightly", "markedly", "very")
-_FILLER = re.compile(rf"\s(?:{'|'.join(_FILLERS)})\b")
-_LINK = re.compile(r"\s(?:of|the|his|her|is|are|was|were)\s$")
+_FILLER = re.compile(r"(?:left|right|upper|lower|very|\w+(?:al|ar|ary|ic|ior|ous|ly))\s")
+_LINK = re.compile(r"\s(?:of|the|his|her|both|is|are|was|were)\s$")
 _ASIDE = re.compile(r"\s\(\w+\)")
 _TWO_WORDS = re.compile(r"\w+\s\w+")
 _WORD = re.compile(r"\w+")
@@ -50,7 +49,6 @@ class Matcher:
         self._lexicon, self._scanner = lexicon, scanner
         self._reader = Reader(lexicon, phrases, decisions, allowed)
         self._read = self._reader.read
-        self._fillers = CodeSet(np.array([scanner.codes[word] for word in _FILLERS]))
         self._after_in = tuple(dictionary.after_in | phrases.after_in)
         named = dictionary.codes[allowed[lexicon.terms.names.owners[dictionary.ranks]]]
         self._wanted = CodeSet(np.concatenate([named, np.array(list(phrases.by_code), np.int64)]))
@@ -75,27 +73,38 @@ class Matcher:
 
     def _skip_fillers(self, text: str, tokens: Tokens, found: Candidates) -> None:
         """Reads `hypoplasia of the left kidney` as `hypoplasia of the kidney`."""
-        places = self._fillers.among(tokens.codes)
-        after_link = [
-            _LINK.search(text, max(0, at - 6), at) is not None for at in tokens.starts[places].tolist()
-        ]
-        if any(after_link):
-            codes, places = tokens.codes.copy(), places[after_link]
-            codes[places] = 0
-            for start, end in tokens.spans(*self._wanted.runs_through(codes, places)):
-                if (start, end) not in found and (readings := self._read[_FILLER.sub("", text[start:end])]):
-                    found[start, end] = _with(readings, Trait.INTERRUPTED)
+        codes, starts, ends = tokens
+        may_be_linked = starts[1:-1] - ends[:-2] >= len(" of ")
+        (places,) = (may_be_linked & (codes[:-2] > 0) & (codes[2:] > 0)).nonzero()
+        for first, place, last in self._wanted.runs_without(codes, places + 1):
+            start, at, end = starts.item(first), starts.item(place), ends.item(last)
+            filler = end - start <= MOST_CHARACTERS and _FILLER.match(text, at, end)
+            if filler and _LINK.search(text, start, at) and not is_unfinished(text, start, end):
+                self._add(found, (start, end), text[start:at] + text[filler.end() : end], Trait.INTERRUPTED)
 
     def _coordinate(self, text: str, tokens: Tokens, found: Candidates) -> None:
         sure = [span for span, readings in found.items() if readings[0].score >= THRESHOLD]
         several = [(start, end) for start, end in sure if not text[start:end].isalnum()]
         starts, ends = {start for start, _ in several}, {end for _, end in several}
-        last_items = [span for span in self._last_items(tokens) if _TWO_WORDS.fullmatch(text, *span)]
-        for span in dict.fromkeys(several + last_items):
-            for start, end, phrase in conjuncts(text, *span, starts, ends):
-                readings = () if (start, end) in found else self._read[phrase]
-                if readings and (span not in found or readings[0].term != found[span][0].term):
-                    found[start, end] = _with(readings, Trait.COORDINATED)
+        last_items = [
+            span
+            for span in self._last_items(tokens)
+            if _TWO_WORDS.fullmatch(text, *span) and not is_unfinished(text, *span)
+        ]
+        variants = [
+            (span, each) for span in several + last_items for each in conjuncts(text, *span, starts, ends)
+        ]
+        if findings := [span for span in several if found[span][0].is_finding]:
+            ends = {end for _, end in sure}
+            variants += [(span, each) for span in findings for each in stacked(text, *span, ends)]
+        for span, (start, end, phrase) in variants:
+            self._add(found, (start, end), phrase, Trait.COORDINATED, found.get(span, ()))
+
+    def _add(self, found: Candidates, span: Span, phrase: str, trait: Trait, inner: Readings = ()) -> None:
+        """Reads a span as another phrase, unless it has readings or would only repeat the `inner` ones."""
+        readings = () if span in found else self._read[phrase]
+        if readings and not (inner and inner[0].term == readings[0].term):
+            found[span] = _with(readings, trait)
 
     def _last_items(self, tokens: Tokens) -> list[Span]:
         """Where only the first of two is a term: the last two words of `renal and branchial anomalies`."""
@@ -131,8 +140,7 @@ class Matcher:
             return
         for start, end in tokens.spans(*self._wanted.runs_through(codes, np.array(changed))):
             phrase = _WORD.sub(lambda word: long_forms.get(word[0], word[0]), _ASIDE.sub("", text[start:end]))
-            if (start, end) not in found and (readings := self._read[phrase]):
-                found[start, end] = _with(readings, Trait.ABBREVIATED)
+            self._add(found, (start, end), phrase, Trait.ABBREVIATED)
 
     def _abbreviated(self, short: str, long: str) -> Readings:
         """Where no term has the long form, one that has the short form stays if its names come close."""

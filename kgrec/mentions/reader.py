@@ -57,8 +57,13 @@ class Reader:
         return ranked(found)
 
     def _read(self, phrase: str) -> Readings:
+        said = self._words(phrase)
+        own, varied = self._lexicon.named(code_of(said))
+        readings = list(self._named(phrase, said, own))
+        if varied and not any(each.is_finding and each.is_name for each in readings):
+            readings += self._named(phrase, said, varied)
         best: dict[int, Reading] = {}
-        for reading in self._named(phrase):
+        for reading in readings:
             if reading.term not in best or reading.score > best[reading.term].score:
                 best[reading.term] = reading
         for taught in self._phrases.like(phrase):
@@ -77,11 +82,11 @@ class Reader:
         traits = _fit(phrase, self._words(phrase), given.text, self._words(given.text))
         return traits is not None and _SAME_PHRASE.issuperset(traits)
 
-    def _named(self, phrase: str) -> Iterator[Reading]:
-        index, said, lower = self._terms.names, self._words(phrase), phrase.lower()
+    def _named(self, phrase: str, said: list[Word], ranks: list[int]) -> Iterator[Reading]:
+        index, lower = self._terms.names, phrase.lower()
         names = [
             (term, index.kinds.item(rank), self._terms.name_texts[index.places.item(rank)])
-            for rank in self._lexicon.named(code_of(said))
+            for rank in ranks
             if self._allowed[term := index.owners.item(rank)]
         ]
         verbatim = {term for term, kind, name in names if kind <= NameKind.EXACT and name.lower() == lower}

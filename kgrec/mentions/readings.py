@@ -38,8 +38,7 @@ class Trait(StrEnum):
     CURATED = "curated"
 
 
-# The traits of a phrase that is a name, as the ontology or a curator has it.
-AS_WRITTEN = frozenset(Trait) - {
+_VARIANTS = {
     *(Trait.DERIVED, Trait.STEMMED, Trait.REORDERED, Trait.TURNED, Trait.RELINKED),
     *(Trait.REPLACED, Trait.SHORTENED, Trait.CLIPPED, Trait.INTERRUPTED),
 }
@@ -100,6 +99,11 @@ class Reading(NamedTuple):
     traits: tuple[Trait, ...] = ()
     cue: int = 0
     trim: tuple[int, int] = (0, 0)
+
+    @property
+    def is_name(self) -> bool:
+        """Whether the phrase is a name as the ontology or a curator has it, and not a variant of one."""
+        return _VARIANTS.isdisjoint(self.traits)
 
     def plus(self, *traits: Trait) -> Self:
         score, factors = self.score, _FACTORS_OF_FINDINGS if self.is_finding else _FACTORS

@@ -21,10 +21,11 @@ _TOKEN = re.compile(
 _MARKS = (", ", ". ", "(", ")", ";", ":", "\n", "/", "[", "]")
 _RECORD = struct.Struct("=qqq").pack
 _MOST_TOKENS = 24  # In a name, links aside.
-_MOST_CHARACTERS = 300
+MOST_CHARACTERS = 300
 _BLOCK = 20_000
 _PAST_ALL = np.array([1 << 62])
 _BEFORE, _AFTER = np.divmod(np.arange(1, 25), 5)  # Up to four tokens on each side.
+_LEFT, _RIGHT = np.array(np.divmod(np.arange(9), 3)) + 1  # One to three.
 
 
 class Tokens(NamedTuple):
@@ -37,7 +38,7 @@ class Tokens(NamedTuple):
     def spans(self, firsts: np.ndarray, lasts: np.ndarray) -> list[Span]:
         """The offsets of runs of tokens."""
         spans = zip(self.starts[firsts].tolist(), self.ends[lasts].tolist(), strict=True)
-        return [span for span in spans if span[1] - span[0] <= _MOST_CHARACTERS]
+        return [span for span in spans if span[1] - span[0] <= MOST_CHARACTERS]
 
 
 class Scanner:
@@ -94,6 +95,16 @@ class CodeSet:
             lasts = np.arange(len(firsts)) + (starts + sizes - sizes.cumsum()).repeat(sizes)
             hits = self.among(sums[lasts] - (sums[starts] - codes[starts]).repeat(sizes))
             yield firsts[hits], lasts[hits]
+
+    def runs_without(self, codes: np.ndarray, places: np.ndarray) -> Iterator[tuple[int, int, int]]:
+        """Short runs around a place that add up to a code in the set without it: each first, place and last."""
+        sums = codes.cumsum()
+        for at in range(0, len(places), _BLOCK):
+            block = places[at : at + _BLOCK, None]
+            firsts, lasts = np.maximum(block - _LEFT, 0), np.minimum(block + _RIGHT, len(codes) - 1)
+            hits = self.among((sums[lasts] - sums[firsts] + codes[firsts] - codes[block]).ravel())
+            for hit in hits.tolist():
+                yield firsts.item(hit), block.item(hit // len(_LEFT)), lasts.item(hit)
 
     def runs_through(self, codes: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Likewise, but only short runs of several tokens that have one of the places, and no 0 at an end."""

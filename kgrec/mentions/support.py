@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from kgrec.mentions.everyday import IDIOMS, is_idiom
-from kgrec.mentions.forms import COPULAS
-from kgrec.mentions.readings import AS_WRITTEN, THRESHOLD, Candidates, Reading, Readings, Trait, ranked
+from kgrec.mentions.forms import COPULAS, PREPOSITIONS, is_plural
+from kgrec.mentions.readings import THRESHOLD, Candidates, Reading, Readings, Trait, ranked
 from kgrec.mentions.scan import Span, Tokens
 from kgrec.text.tokens import FUNCTION_WORDS
 
@@ -16,7 +16,7 @@ _PEOPLE = (
 _NO_NOUNS = (
     rf"{'|'.join(sorted(FUNCTION_WORDS))}|but|not|since|\w+(?:ed|ing|ly)|(?:{_PEOPLE}|mouse|mice)(?:s|ren)?"
 )
-_NOUN = re.compile(rf"-\w|\s(?!(?:{_NO_NOUNS})\b)[a-z]")
+_NOUN = re.compile(rf"-\w|(?<=ing)\sthe\b|\s(?!(?:{_NO_NOUNS})\b)[a-z]")
 
 
 def in_context(
@@ -59,11 +59,18 @@ def _veto(phrase: str, reading: Reading) -> Callable[[str, int, int], bool] | No
     """How to tell from the words around it that the phrase is part of something else, if it may be."""
     if phrase in IDIOMS:
         return is_idiom
-    if reading.is_finding and not AS_WRITTEN.issuperset(reading.traits):
-        is_adjective = phrase.isalnum() or not COPULAS.isdisjoint(phrase.split())
-        if is_adjective or Trait.SHORTENED in reading.traits:
+    if reading.is_finding and not reading.is_name:
+        words = phrase.split()
+        if phrase.isalnum() or phrase.endswith("ing") or not COPULAS.isdisjoint(words):
             return _goes_on
+        if Trait.SHORTENED in reading.traits or not PREPOSITIONS.isdisjoint(words):
+            return is_unfinished
     return None
+
+
+def is_unfinished(text: str, start: int, end: int) -> bool:
+    """Whether the span stops short of its noun, as in `loss of hair follicles`. A plural is a noun itself."""
+    return not is_plural(text[start:end]) and _goes_on(text, start, end)
 
 
 def _goes_on(text: str, start: int, end: int) -> bool:

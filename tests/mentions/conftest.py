@@ -56,6 +56,16 @@ TERMS = [
     "hearing impairment; EXACT deafness; is_a 14",
     "profound hearing impairment; is_a 48",
     "absence fever; is_a 14",
+    "Achilles tendonitis; is_a 14",
+    "radioulnar synostosis; EXACT fused ulnar bone; is_a 14",
+    "neoplasm of the pituitary gland; is_a 14",
+    "long philtrum; is_a 14",
+    "smooth philtrum; is_a 14",
+    "preaxial polydactyly; EXACT axial extra digit; is_a 14",
+    "postaxial polydactyly; is_a 14",
+    "hair loss; is_a 14",
+    "skin abnormality; is_a 14",
+    "dermatosis; RELATED skin problem; is_a 14",
 ]
 
 

@@ -47,6 +47,13 @@ def test_offsets_count_code_points(ex, text, spans):
         ("nail hypoplasia", "hypoplastic nails"),
         ("nails were hypoplastic", "hypoplastic nails"),
         ("hypoplasia of the left kidney", "kidney hypoplasia"),
+        ("hypoplasia of the ectopic kidney", "kidney hypoplasia"),
+        ("nails were markedly hypoplastic", "hypoplastic nails"),
+        ("radio-ulnar synostosis", "radioulnar synostosis"),
+        ("pituitary tumours", "neoplasm of the pituitary gland"),
+        ("cutaneous lesions", "skin abnormality"),
+        ("skin problems", "dermatosis"),
+        ("loss of hair", "hair loss"),
         ("renal hypoplasia", "kidney hypoplasia"),
         ("nail aplasia", "aplastic nails"),
         ("speech agenesis", "absent speech"),
@@ -81,6 +88,10 @@ def test_a_name_is_found_in_other_forms(ex, found, phrase, label):
         "a deaf spot",
         "On the other hand",
         "a facial expression",
+        "the Achilles tendon",
+        "loss of hair follicles",
+        "It involves the skin.",
+        "a gene involved in skin",
     ],
 )
 def test_what_only_resembles_a_name_is_left_alone(ex, text):
@@ -110,6 +121,21 @@ def test_the_members_of_a_list_share_their_words(ex, found):
     }
     assert found(ex, "ear and branchial anomalies") == [("ear and branchial anomalies", "ear anomaly")]
     assert found(ex, "big ears, and limb anomalies") == [("ears", "ear")]
+
+
+def test_adjectives_in_a_row_share_their_noun(ex, found):
+    assert found(ex, "a long, smooth philtrum") == [
+        ("long, smooth philtrum", "long philtrum"),
+        ("smooth philtrum", "smooth philtrum"),
+    ]
+    assert found(ex, "a long\nsmooth philtrum") == [("smooth philtrum", "smooth philtrum")]
+
+
+def test_prefixes_in_a_list_share_their_word(ex, found):
+    assert found(ex, "pre- and postaxial polydactyly") == [
+        ("pre- and postaxial polydactyly", "preaxial polydactyly"),
+        ("postaxial polydactyly", "postaxial polydactyly"),
+    ]
 
 
 def test_an_abbreviation_means_what_the_text_defines(ex, found):
@@ -212,7 +238,7 @@ def test_any_text_gives_ordered_spans_of_itself(ex, text, nested):
         assert each.term == each.senses[0].term if each.term else len(each.senses) > 1
     for a, b in pairwise(mentions):
         assert (a.start, -a.end) < (b.start, -b.end)
-        is_list = any(joint in a.text for joint in ("and", "or", "/"))
+        is_list = a.end == b.end or any(joint in a.text for joint in ("and", "or", "/"))
         assert nested or is_list or a.end <= b.start
 
 
