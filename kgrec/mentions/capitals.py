@@ -6,7 +6,7 @@ from collections.abc import Callable
 from kgrec.mentions.everyday import EVERYDAY
 from kgrec.text.tokens import FUNCTION_WORDS
 
-_SIGNS = (" THE ", " OF ", " IN ", " WITH ", " AND ", " FROM ", " FOR ")
+_SIGNS = ("THE", "OF", "IN", "WITH", "AND", "FROM", "FOR")
 _STRETCH = re.compile(r"\b[A-Z]++(?:[-,:]? [A-Z]++\b|-[A-Z]++\b){2,}+")
 _WORD = re.compile(r"[A-Z]+")
 _COMMON = FUNCTION_WORDS | EVERYDAY | {"all", "no", "not"}
@@ -30,4 +30,4 @@ def calmed(text: str, is_acronym: Callable[[str], bool]) -> str:
 
 
 def _is_prose(text: str) -> bool:
-    return any(sign in text for sign in _SIGNS)
+    return any(sign in text and f" {sign} " in text for sign in _SIGNS)  # A search with spaces is slower.

@@ -1,7 +1,7 @@
 """Phrases as numbers. A phrase's code is the sum of its stems' codes, so word order doesn't change it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ V = TypeVar("V")
 # These are no links in names such as WAS, HER2 and the bundle of His.
 MAYBE_LINKS = frozenset({"was", "is", "are", "his", "her", "its"})
 _NO_LINK = re.compile(r"\b(?:(?:WAS|IS|ARE|HIS|His|HER|Her|ITS)(?![^\W\d])|her(?=-?\d))")
+_PLAIN = re.compile(r"[A-Za-z]++(?:[ -][A-Za-z]++)*+")
 _REMEMBERED = 200_000
 _LONGEST_KEY = 100
 
@@ -42,11 +43,13 @@ class Speller:
         self.forms = Memo(lambda word: analyse(word, known))
         self.forms.update(analysed)
 
-    def words(self, text: str) -> list[Word]:
+    def words(self, text: str) -> Sequence[Word]:
         forms = self.forms
-        if text.isascii() and (plain := text.replace(" ", "")).isalpha():
-            split = text.lower().split()
-            if plain.islower() or MAYBE_LINKS.isdisjoint(split):
+        if text.isalpha() and text.isascii() and (lower := text.lower()) not in MAYBE_LINKS:
+            return forms[lower]
+        if _PLAIN.fullmatch(text):
+            split = text.lower().replace("-", " ").split()
+            if text.islower() or MAYBE_LINKS.isdisjoint(split):
                 return [part for word in split for part in forms[word]]
         marked = _NO_LINK.sub(r"\g<0>qq", text)  # An ending that makes it another word.
         return [part for word in words(marked) for part in forms[word]]

@@ -6,16 +6,16 @@ from collections.abc import Container, Iterator
 from kgrec.mentions.forms import PREFIXES, is_plural
 from kgrec.text.tokens import FUNCTION_WORDS
 
-_WORD = r"[\w'’+]++(?:-[\w'’+]++)*+-?"
+_WHOLE = r"[\w'’+]++(?:-[\w'’+]++)*+"
+_WORD = rf"{_WHOLE}-?"
 _AND = r"(?:,?\s(?:and/or|and|or|nor)\s|/)"
 _SPACE = re.compile(r"\s")
 _JOINED_BEFORE = re.compile(rf"{_AND}$")
 _JOINED_AFTER = re.compile(rf"(?:,\s(?:the\s)?{_WORD}){{0,5}}{_AND}(?:the\s)?{_WORD}(?:\s{_WORD})?")
 _ITEM = re.compile(rf"(?:{_AND}|,\s)(?:the\s)?({_WORD})(?:\s(?!(?:and|or|nor)\b)({_WORD}))?")
-_LAST_WORDS = re.compile(rf"(?<![\w'’+-])(?:({_WORD})\s)?({_WORD})$")
+_LAST_WORDS = re.compile(rf"(-?{_WHOLE})(?:\s(-?{_WHOLE}))?")  # In a text read backwards.
 _PHRASE_END = re.compile(rf"\s*(?:[^\w\s-]|$)|\s(?:{'|'.join(sorted(FUNCTION_WORDS))}|\w+ed)\b")
 _JOINTS = (" and ", " or ", " nor ", "/or ", "/", "\nand ", "\nor ", " and\n", " or\n")
-_ONE_WORD = re.compile(_WORD)
 _PREFIX = re.compile(rf"(?:{'|'.join(PREFIXES)})-?")
 _LONGEST_LIST = 6
 _REACH = 50
@@ -62,11 +62,10 @@ def stacked(text: str, start: int, end: int, ends: Container[int] = ()) -> Itera
     [(2, 23, 'long philtrum')]
     """
     joint = start - 1 - text.endswith(", ", 0, start)
-    words = text[start:end].split()
-    if joint in ends or not text.endswith(" ", 0, start) or not FUNCTION_WORDS.isdisjoint(words):
+    if joint in ends or not text.endswith(" ", 0, start):
         return
-    word = text[max(0, joint - _REACH) : joint].rpartition(" ")[2]
-    if _ONE_WORD.fullmatch(word) and word.lower() not in FUNCTION_WORDS and not is_plural(word):
+    word, _ = _last_words(text, joint)
+    if word and not is_plural(word) and FUNCTION_WORDS.isdisjoint(words := text[start:end].split()):
         for cut in range(1, min(3, len(words))):
             yield joint - len(word), end, " ".join([word, *words[cut:]])
 
@@ -74,15 +73,24 @@ def stacked(text: str, start: int, end: int, ends: Container[int] = ()) -> Itera
 def _items_before(text: str, end: int, ends: Container[int]) -> Iterator[tuple[int, str]]:
     """Going back through a list, each item's last word and its last two."""
     for number in range(_LONGEST_LIST):
-        found = _LAST_WORDS.search(text, max(0, end - _REACH), end)
-        if not found or end in ends or found[2].lower() in FUNCTION_WORDS:
+        last, both = _last_words(text, end)
+        if not last or end in ends:
             return
-        is_listed = text.endswith(", ", 0, found.start(2))
-        if text[end] == "," and (is_plural(found[2]) or not (number or is_listed)):
+        start = end - len(last)
+        is_listed = text.endswith(", ", 0, start)
+        if text[end] == "," and (is_plural(last) or not (number or is_listed)):
             return  # "Bifid ribs, and limb anomalies" is no list of kinds of anomaly.
-        yield found.start(2), found[2]
-        if found[1] and found[1].lower() not in FUNCTION_WORDS:
-            yield found.start(), found[0]
+        yield start, last
+        if both:
+            yield end - len(both), both
         if not is_listed:
             return
-        end = found.start(2) - 2
+        end = start - 2
+
+
+def _last_words(text: str, end: int) -> tuple[str, str]:
+    """The word that ends here, and the two that do. Either is empty if it would start with a function word."""
+    found = _LAST_WORDS.match(text[max(0, end - _REACH) : end][::-1])
+    if not found or (last := found[1][::-1]).lower() in FUNCTION_WORDS:
+        return "", ""
+    return last, found[0][::-1] if found[2] and found[2][::-1].lower() not in FUNCTION_WORDS else ""

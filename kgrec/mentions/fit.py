@@ -1,9 +1,9 @@
 """Whether a phrase that has a name's code really is that name, and how far it strays from it."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -14,6 +14,8 @@ from kgrec.text.normalise import key
 from kgrec.text.tokens import FUNCTION_WORDS
 
 _BREAK = re.compile(r"[;:!?()\[\]{}=|\t•—]|[.,](?!\d)|\n\s*\n|\s[-–]+\s")
+_JOINTS = PREPOSITIONS | COPULAS
+_stem = attrgetter("stem")
 _LONGEST_ACRONYM = 5
 _SHORTEST_RECASED = 4
 _QUALITY = re.compile(r"(?:ness|ity|e)$")  # Deaf and deafness, obese and obesity.
@@ -84,13 +86,13 @@ def wording(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     ends_in_adjective = len(said) > 1 and said[-1].noun != said[-1].lemma != named[-1].lemma
     if ends_in_adjective and not _is_predicate(phrase):
         return None  # It stops short of its noun: "cells of the embryonic".
-    if sorted(map(_stem, said)) != sorted(map(_stem, named)):
-        extra = Counter(word.stem for word in said) - Counter(word.stem for word in named)
-        missing = Counter(word.stem for word in named) - Counter(word.stem for word in said)
-        (new,), (old,) = list(extra)[:1], list(missing)[:1]
-        meant = next(word for word in named if word.stem == old)
-        if extra.total() > 1:
+    said_stems, named_stems = sorted(map(_stem, said)), sorted(map(_stem, named))
+    if said_stems != named_stems:
+        extra = _less(said_stems, named_stems)
+        if len(extra) > 1:
             return None
+        (new,), (old,) = extra, _less(named_stems, said_stems)
+        meant = next(word for word in named if word.stem == old)
         phrase = [_standing_in(word, meant) if word.stem == new else word for word in phrase]
         said = _content(phrase)
         traits.append(Trait.REPLACED)
@@ -139,6 +141,14 @@ def _order(phrase: Sequence[Word], name: Sequence[Word]) -> list[Trait] | None:
     return None if {head.lemma, name_head.lemma} <= lemmas else [Trait.TURNED]
 
 
+def _less(stems: list[str], others: list[str]) -> list[str]:
+    rest = stems.copy()
+    for stem in others:
+        if stem in rest:
+            rest.remove(stem)
+    return rest
+
+
 def _omitted(said: Sequence[Word], named: Sequence[Word]) -> Word:
     """The name's word that the phrase goes without, even if it has another in the place of a second."""
     stems = set(map(_stem, said))
@@ -176,14 +186,12 @@ def _content(phrase: Sequence[Word]) -> list[Word]:
 
 
 def _links(phrase: Sequence[Word]) -> list[str]:
-    return [word.written for word in phrase if word.written in PREPOSITIONS or word.written in COPULAS]
+    return [word.written for word in phrase if word.written in _JOINTS]
 
 
 def _head(phrase: Sequence[Word]) -> Word:
     """The last word before a preposition or a verb, or else the last of all."""
-    ends = (at for at, word in enumerate(phrase) if at and word.written in PREPOSITIONS | COPULAS)
-    return phrase[next(ends, 0) - 1]
-
-
-def _stem(word: Word) -> str:
-    return word.stem
+    for word, following in pairwise(phrase):
+        if following.written in _JOINTS:
+            return word
+    return phrase[-1]

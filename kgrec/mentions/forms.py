@@ -37,9 +37,11 @@ _SUFFIXES = _pairs("""
     ed>ation ing>ation ed>ment ing>ment ed>ing ied>y
     ening> ened> ness> ttening>t graphic>gram
 """)
-_BY_ENDING: dict[str, list[tuple[str, str]]] = {}
-for _rule in _SUFFIXES:
-    _BY_ENDING.setdefault(_rule[0][-2:], []).append(_rule)
+# Under each suffix, the rules for it and for the shorter ones that it ends in.
+_RULES = {end: [rule for rule in _SUFFIXES if end.endswith(rule[0])] for end, _ in _SUFFIXES}
+_SUFFIX = re.compile(
+    "|".join(sorted((end[::-1] for end in _RULES), key=len, reverse=True))
+)  # Read backwards.
 
 # Adjectives that English took from Latin or Greek while keeping its own noun, and other irregular ones.
 _IRREGULAR = dict(
@@ -156,12 +158,12 @@ def _american(found: re.Match[str]) -> str:
 def _noun(word: str, known: Mapping[str, int]) -> str | None:
     if word in _IRREGULAR:
         return _IRREGULAR[word]
-    if word[-2:] not in _BY_ENDING or word in _UNDERIVED:
+    if not (longest := _SUFFIX.match(word[::-1])) or word in _UNDERIVED:
         return None
     nouns = [
         noun
-        for suffix, ending in _BY_ENDING[word[-2:]]
-        if word.endswith(suffix) and len(word) - len(suffix) > 2
+        for suffix, ending in _RULES[longest[0][::-1]]
+        if len(word) - len(suffix) > 2
         if (noun := word.removesuffix(suffix) + ending) in known and len(noun) >= _SHORTEST_NOUN
     ]
     return max(nouns, key=known.__getitem__) if nouns else _sure_noun(word)

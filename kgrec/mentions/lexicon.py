@@ -23,6 +23,7 @@ class Lexicon:
         self.terms, self.dictionary = terms, dictionary
         self.speller = Speller(terms.names, dictionary.words)
         self.lemmas = Memo(lambda text: " ".join(word.lemma for word in self.speller.words(text)))
+        self.is_set_phrase = lru_cache(20_000)(self._is_set_phrase)
         self.is_loose = lru_cache(20_000)(self._is_loose)
         self.is_below = lru_cache(20_000)(self._is_below)
         self.is_no_kind_of = lru_cache(20_000)(self._is_no_kind_of)
@@ -36,7 +37,7 @@ class Lexicon:
         middle = bisect_left(self._varied, True, first, last)
         return self._ranks[first:middle].tolist(), self._ranks[middle:last].tolist()
 
-    def is_set_phrase(self, words: list[str]) -> bool:
+    def _is_set_phrase(self, *words: str) -> bool:
         """Whether many names have these words in a row, so that they mean something as they are: small intestine."""
         names, phrase = self.terms.names, " ".join(words)
         ranks = min(map(self._names_with, words), key=len)[:_NAMES_TO_READ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from kgrec.mentions.abbreviations import Definition, definitions
 from kgrec.mentions.capitals import calmed
-from kgrec.mentions.codes import code_of, stems
+from kgrec.mentions.codes import stems
 from kgrec.mentions.coordination import conjuncts, stacked
 from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.phrases import Phrases
@@ -28,13 +28,17 @@ _WORD = re.compile(r"\w+")
 
 
 def scanner_for(lexicon: Lexicon, phrases: Phrases) -> Scanner:
-    known = lexicon.dictionary.stems | phrases.stems
+    known, words = lexicon.dictionary.stems | phrases.stems, lexicon.speller.words
 
     def code(token: str) -> int:
         if len(token) > _LONGEST_WORD:
             return -1
-        words = lexicon.speller.words(token)
-        return code_of(words) if known.issuperset(stems(words)) else -1 - hash(token) % _UNKNOWN_CODES
+        total = 0
+        for word in words(token):
+            if word.code and word.stem not in known:
+                return -1 - hash(token) % _UNKNOWN_CODES
+            total += word.code
+        return total
 
     return Scanner(code)
 

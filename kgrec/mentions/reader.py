@@ -1,7 +1,7 @@
 """The terms that a phrase may stand for, judged by the phrase alone."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -25,6 +25,7 @@ _KINDS = {kind: [Trait[kind.name]] for kind in NameKind if kind > NameKind.EXACT
     NameKind.EXACT: [Trait.SYNONYM],
 }
 _EXACT = 0.95  # The least score of an exact name, inflected or not.
+_BEST_VARIED = 0.87  # No varied name of a finding rivals a reading above this.
 _SAME_PHRASE = {Trait.INFLECTED, Trait.ACRONYM}
 
 
@@ -59,8 +60,10 @@ class Reader:
     def _read(self, phrase: str) -> Readings:
         said = self._words(phrase)
         own, varied = self._lexicon.named(code_of(said))
-        readings = list(self._named(phrase, said, own))
-        if varied and not any(each.is_finding and each.is_name for each in readings):
+        readings = list(self._named(phrase, said, own)) if own else []
+        if varied and not any(
+            each.is_finding and (each.is_name or each.score > _BEST_VARIED) for each in readings
+        ):
             readings += self._named(phrase, said, varied)
         best: dict[int, Reading] = {}
         for reading in readings:
@@ -82,7 +85,7 @@ class Reader:
         traits = _fit(phrase, self._words(phrase), given.text, self._words(given.text))
         return traits is not None and _SAME_PHRASE.issuperset(traits)
 
-    def _named(self, phrase: str, said: list[Word], ranks: list[int]) -> Iterator[Reading]:
+    def _named(self, phrase: str, said: Sequence[Word], ranks: list[int]) -> Iterator[Reading]:
         index, lower = self._terms.names, phrase.lower()
         names = [
             (term, index.kinds.item(rank), self._terms.name_texts[index.places.item(rank)])
@@ -116,7 +119,7 @@ class Reader:
         return any(each.term in named and each.score >= _EXACT for each in self.read[rest])
 
     def _doubts(
-        self, phrase: str, said: list[Word], named: list[Word], term: int, traits: list[Trait]
+        self, phrase: str, said: Sequence[Word], named: Sequence[Word], term: int, traits: list[Trait]
     ) -> list[Trait]:
         """What speaks against a phrase that is too slight to be sure of."""
         is_label = _SAME_PHRASE.issuperset(traits)
@@ -127,7 +130,9 @@ class Reader:
         if all(_is_slight(word.written) for word in said):
             return [Trait.SHORT]
         if len(said) > 1:
-            is_set = Trait.REPLACED in traits and self._lexicon.is_set_phrase([word.written for word in said])
+            is_set = Trait.REPLACED in traits and self._lexicon.is_set_phrase(
+                *[word.written for word in said]
+            )
             return [Trait.EVERYDAY] * is_set
         is_everyday = not EVERYDAY.isdisjoint((said[0].written, said[0].lemma, said[0].noun))
         if is_label:
@@ -154,7 +159,9 @@ def _is_slight(word: str) -> bool:
     return word in FUNCTION_WORDS or word in ("no", "not", "yes", "all") or word.isdigit()
 
 
-def _fit(phrase: str, said: list[Word], name: str, named: list[Word]) -> list[Trait] | None:
+def _fit(phrase: str, said: Sequence[Word], name: str, named: Sequence[Word]) -> list[Trait] | None:
+    if phrase.lower() == name.lower() and not (is_acronym(phrase) or is_acronym(name)):
+        return []
     spelt = spelling(phrase, name)
     worded = None if spelt is None else wording(said, named)
     return None if spelt is None or worded is None else spelt + worded

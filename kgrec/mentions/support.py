@@ -34,11 +34,13 @@ def in_context(
             return bool((tokens.codes == reading.cue).any())
         return len(text) < _ARTICLE or reading.term in spelt_out or not _is_obscure(phrase, reading)
 
-    meant = {
-        phrase: readings
-        if all(is_supported(phrase, each) for each in readings)
-        else ranked(each if is_supported(phrase, each) else each.plus(Trait.UNSUPPORTED) for each in readings)
+    meant = meanings | {
+        phrase: ranked(
+            each if is_supported(phrase, each) else each.plus(Trait.UNSUPPORTED) for each in readings
+        )
         for phrase, readings in meanings.items()
+        for reading in readings
+        if not is_supported(phrase, reading)
     }
     found = {span: meant[phrase] for span, phrase in zip(spans, phrases, strict=True) if phrase in meant}
     vetoes = {phrase: veto for phrase, readings in meant.items() if (veto := _veto(phrase, readings[0]))}
