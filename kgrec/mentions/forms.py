@@ -129,7 +129,10 @@ def _word(word: str, known: Mapping[str, int]) -> Word:
         noun = _IRREGULAR.get(word, word)
         return Word(word, word, noun, noun, stem_code(noun))
     american = _BRITISH.sub(_american, word)
-    lemma = noun = _PLURALS.get(word) or _singular(base_form(american, known))
+    base = base_form(american, known)
+    if "ae" in base:
+        base = base_form(base, known)  # naevi, naevus, nevus
+    lemma = noun = _PLURALS.get(word) or _singular(base)
     is_noun = american == lemma + "s"  # As a plural is: genetics, mammals.
     for _ in range(0 if is_noun else 3):  # genetically, genetic, gene
         if (next_noun := _noun(noun, known)) is None:

@@ -63,7 +63,7 @@ def _veto(phrase: str, reading: Reading) -> Callable[[str, int, int], bool] | No
         return is_idiom
     if reading.is_finding and not reading.is_name:
         words = phrase.split()
-        if phrase.isalnum() or phrase.endswith("ing") or not COPULAS.isdisjoint(words):
+        if phrase.isalnum() or phrase.endswith(("ing", "lar", "ic")) or not COPULAS.isdisjoint(words):
             return _goes_on
         if Trait.SHORTENED in reading.traits or not PREPOSITIONS.isdisjoint(words):
             return is_unfinished

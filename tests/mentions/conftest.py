@@ -64,6 +64,9 @@ TERMS = [
     "preaxial polydactyly; EXACT axial extra digit; is_a 14",
     "postaxial polydactyly; is_a 14",
     "hair loss; is_a 14",
+    "nevus; EXACT naevus; is_a 14",
+    "numerous nevi; is_a 14",
+    "abnormal ossicle; EXACT ossicular anomaly; is_a 14",
     "skin abnormality; is_a 14",
     "dermatosis; RELATED skin problem; is_a 14",
 ]
