@@ -27,6 +27,7 @@ class Lexicon:
         self.is_loose = lru_cache(20_000)(self._is_loose)
         self.is_below = lru_cache(20_000)(self._is_below)
         self.is_no_kind_of = lru_cache(20_000)(self._is_no_kind_of)
+        self._descendants = lru_cache(32)(lambda term: terms.hierarchy.descendants([term], IS_A_OR_PART_OF))
         self._codes, self._ranks = dictionary.codes.data, dictionary.ranks.data
         self._varied = dictionary.varied.data
 
@@ -62,7 +63,7 @@ class Lexicon:
         users = set(owners[(owners >= first) & (owners < last)].tolist())
         if len(users) < _MANY_TERMS:
             return False
-        below = users.intersection([term, *self.terms.hierarchy.descendants([term], IS_A_OR_PART_OF)])
+        below = users.intersection([term, *self._descendants(term)])
         return len(below) < _OWNING_SHARE * len(users)
 
     def _is_below(self, term: int, other: int) -> bool:
