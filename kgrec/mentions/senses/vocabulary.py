@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from math import log
 from typing import Self
 
+from kgrec.mentions.codes import Memo
 from kgrec.mentions.senses.occurrence import Judgement, Occurrence, evenly, meaningful, strongest_of
 from kgrec.model.terms import IS_A_OR_PART_OF
 from kgrec.terms.index import TermIndex
@@ -50,7 +51,7 @@ class Vocabulary:
         self._terms = terms
         self._shares = shares
         self._near_sense = lru_cache(2_000)(lambda sense: self._log_ratios(self._neighbourhood(sense), sense))
-        self._in_ontology = cache(lambda name: {s: self._log_ratio(s, name, 0) for s in shares.overall})
+        self._in_ontology = cache(lambda name: Memo(lambda stem: self._log_ratio(stem, name, 0)))
 
     def judge(self, occurrences: Sequence[Occurrence], sense: str) -> list[Judgement] | None:
         if (number := self._terms.number(sense)) is None:
@@ -63,7 +64,7 @@ class Vocabulary:
             weights = {
                 stem: scale * near * ratio
                 for stem, near in topic.items()
-                if (ratio := special.get(stem) or usual.get(stem))
+                if (ratio := special.get(stem) or usual[stem])
             }
             judgements.append(Judgement(sum(weights.values()), strongest_of("word", weights)))
         return judgements
