@@ -6,6 +6,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from kgrec.mentions.choice import rivals, settled
+from kgrec.mentions.endings import with_any_endings
 from kgrec.mentions.lessons import Lessons
 from kgrec.mentions.lexicon import Lexicon
 from kgrec.mentions.matcher import Matcher, scanner_for
@@ -47,6 +48,9 @@ class Search:
         self, text: str, scope: Scope | None = None, nested: bool = False, document: Document | None = None
     ) -> list[Mention]:
         at_most(MAX_TEXT, len(text), "characters in a text")
+        return with_any_endings(lambda plain: self._find(plain, scope, nested, document), text)
+
+    def _find(self, text: str, scope: Scope | None, nested: bool, document: Document | None) -> list[Mention]:
         found = self._matcher(scope).candidates(text)
         self._lessons.rescore(self._lexicon, text, found)
         found = likely(found)

@@ -270,3 +270,13 @@ def test_memory_grows_in_step_with_the_text(ex, unit):
 def test_a_text_past_the_limit_is_refused(ex):
     with pytest.raises(LimitExceeded, match="10,000,000"):
         ex.mentions("x" * (MAX_TEXT + 1))
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_line_endings_change_nothing_but_offsets(ex, ending):
+    text = "no rash\nfever\n\naplastic or\nhypoplastic\nnails. No cough\n\nliver\n"
+    plain, other = ex.mentions(text), ex.mentions(saved := text.replace("\n", ending))
+    assert [each.negated for each in plain] == [True, False, False, False, True, False]
+    assert [(m.term, m.negated, m.text, saved[m.start : m.end]) for m in other] == [
+        (m.term, m.negated, *[m.text.replace("\n", ending)] * 2) for m in plain
+    ]
