@@ -36,7 +36,7 @@ def read_template(path: Path) -> tuple[Template, list[str]]:
     """The template, and warnings about whatever in it kgrec does not enforce."""
     with ExitStack() as stack:
         source = Source(path, ReadOptions(), stack)
-        if not source.start.lstrip().startswith(("{", "[")):
+        if source.is_zip or not source.start.lstrip().startswith(("{", "[")):
             cause = "this is not a CEDAR template, which is JSON. A table's header makes its own template"
             raise source.error(None, f"{cause} in `kgrec load records`.")
         documents = [document for _, document in jsonl.documents(source)]

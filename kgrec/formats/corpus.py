@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from kgrec.formats.records import ReadOptions, read_table
+from kgrec.formats.records import ReadOptions, Table, read_table
 from kgrec.formats.records.source import Source
 from kgrec.model.errors import InvalidInput
 from kgrec.model.limits import MAX_SHORT_TEXT
@@ -27,18 +27,12 @@ def read_corpus(path: Path, options: ReadOptions, expand: Expand) -> tuple[dict[
     documents: dict[str, set[str]] = {}
     with ExitStack() as stack:
         source = Source(path, options, stack)
-        if _GAF.match(source.start[:100_000]):
+        if not source.is_zip and _GAF.match(source.start[:100_000]):
             rows = _gaf(source)
         else:
             table = stack.enter_context(read_table(path, options))
             source = table.source
-            document = table.chosen(options.id_column, "document", "doc_id", "pmid", "id")
-            terms = table.find("terms", "term")
-            columns = (
-                table.column("document") if document is None else document,
-                table.column("terms") if terms is None else terms,
-            )
-            rows = ((line, cells[columns[0]].strip(), cells[columns[1]]) for line, cells in table.rows)
+            rows = _table(table)
         for line, name, ids in rows:
             if not name:
                 raise source.error(line, "the row names no document.")
@@ -80,6 +74,20 @@ def term_iris(source: Source, line: int, ids: str, expand: Expand) -> list[str]:
         return [expand(id) for id in _BETWEEN_IDS.split(ids) if id]
     except InvalidInput as error:
         raise source.error(line, str(error)) from None
+
+
+def _table(table: Table) -> Iterator[tuple[int, str, str]]:
+    """A table of mentions counts as saved mentions do, without the terms that it denies."""
+    document = table.chosen(table.source.options.id_column, "document", "doc_id", "doc id", "pmid", "id")
+    terms, negated, denied = table.find("terms", "term"), table.find("negated"), 0
+    document = table.column("document") if document is None else document
+    terms = table.column("terms") if terms is None else terms
+    for line, cells in table.rows:
+        is_denied = negated is not None and cells[negated].strip().lower() in ("yes", "true", "1")
+        denied += is_denied
+        yield line, cells[document].strip(), "" if is_denied else cells[terms]
+    if denied:
+        table.source.warn(None, f"left out the terms of rows that are negated: {denied:,}.")
 
 
 def _gaf(source: Source) -> Iterator[tuple[int, str, str]]:

@@ -12,15 +12,18 @@ from kgrec.formats.records import ReadOptions, read_table
 from kgrec.formats.records.jsonl import JSON, items
 from kgrec.formats.records.source import Source
 from kgrec.model import ntriples as nt
-from kgrec.model.errors import InvalidInput, KgrecError
+from kgrec.model.errors import InvalidInput, KgrecError, NotFound
 from kgrec.model.identifiers import digest
 from kgrec.model.limits import MAX_SHORT_TEXT, at_most
 from kgrec.model.mentions import MAX_TEXT, Label, Text
 from kgrec.model.senses import Document
+from kgrec.text.placeholders import filled_key
 
+_PIPED = "input"  # The copy of standard input, which has no name of its own.
 _TABLES = (".csv", ".tsv", ".xlsx")
 _NOT_TEXT = {b"%PDF-": "a PDF", b"PK\3\4": "a Word or zip file", b"{\\rtf": "an RTF file"}
 _MID_WORD = re.compile(r"(?<=[a-z])[a-z]")
+_YEAR = re.compile(r"\s*([0-9]{4})(?![0-9])")
 _FEWEST_TO_JUDGE = 3
 _OFFSETS = "Offsets count characters from 0, and the end is exclusive."
 
@@ -39,7 +42,7 @@ class _Document(msgspec.Struct):
     title: str | None = None
     abstract: str | None = None
     journal: str | None = None
-    year: int | None = None
+    year: str | None = None
     terms: list[str] | None = None
     annotations: list[_Annotation] | None = None
 
@@ -60,11 +63,13 @@ def read_documents(
         elif kind := next((name for start, name in _NOT_TEXT.items() if source.head.startswith(start)), None):
             raise source.error(None, f"this is {kind}. Save its text as a plain text file.")
         elif JSON.match(source.start) or source.name.suffix.lower() in (".json", ".jsonl"):
-            rows = items(source)
+            rows = _objects(source)
         elif annotated:
             raise source.error(None, "annotated documents are JSON objects with `text` and `annotations`.")
+        elif options.id_column:
+            rows = _table(source, column)
         else:
-            name = source.name.name if source.name.suffix else None  # Standard input has no name of its own.
+            name = None if source.name.name == _PIPED else source.name.name
             rows = iter([(0, {"doc_id": name, "text": _whole(source)})])
 
         texts: dict[str, Text] = {}
@@ -85,6 +90,18 @@ def unnamed(text: str) -> Text:
     return _text(_Document(text), str, annotated=False)
 
 
+def year_of(text: str) -> int | None:
+    """
+    >>> [year_of(text) for text in ("2004", "2004.0", "2004 Mar 5", "NA", "")]
+    [2004, 2004, 2004, None, None]
+    """
+    if found := _YEAR.match(text):
+        return int(found[1])
+    if filled_key(text) is not None:
+        raise InvalidInput(f"`year` must be a year, such as 2004, not {text[:200]!r}.")
+    return None
+
+
 def _whole(source: Source) -> str:
     lines, size = [], 0
     for line in source.lines():
@@ -94,12 +111,22 @@ def _whole(source: Source) -> str:
     return "".join(lines)
 
 
+def _objects(source: Source) -> Iterator[tuple[int, Any]]:
+    name = source.options.id_column
+    for line, row in items(source):
+        if name and isinstance(row, dict):
+            if name not in row:
+                raise source.error(line, str(NotFound.among("key", name, row)))
+            row["doc_id"] = row[name]
+        yield line, row
+
+
 def _table(source: Source, column: str | None) -> Iterator[tuple[int, dict[str, str]]]:
     with read_table(source.path, source.options) as table:
         text = table.column(column) if column else table.find("text", "abstract")
         columns = {name: table.find(name) for name in ("title", "journal", "year")} | {
             "text": table.column("text") if text is None else text,
-            "doc_id": table.chosen(source.options.id_column, "doc_id", "document", "pmid", "id"),
+            "doc_id": table.chosen(source.options.id_column, "doc_id", "doc id", "document", "pmid", "id"),
         }
         for line, cells in table.rows:
             yield (
@@ -116,16 +143,17 @@ def _text(given: _Document, expand: Callable[[str], str], annotated: bool) -> Te
     at_most(MAX_SHORT_TEXT, len(id), "characters in an ID")
     for value in (id, given.text, given.title, given.abstract, given.journal):
         nt.text(value or "")  # Refuses half of a surrogate pair.
-    about = Document(
-        given.title, given.abstract, given.journal, given.year, tuple(map(expand, given.terms or ()))
-    )
+    terms = tuple(map(expand, given.terms or ()))
+    about = Document(given.title, given.abstract, given.journal, year_of(given.year or ""), terms)
     labels = None
     if annotated:
         if given.annotations is None:
             raise InvalidInput("`annotations` is missing. Give [] for a document that mentions nothing.")
         labels = tuple(dict.fromkeys(_label(given.text, each, expand) for each in given.annotations))
         _check_offsets(given.text, labels)
-    return Text(id or digest(given.text), given.text, None if about == Document() else about, labels)
+    if about == Document():
+        return Text(id or digest(given.text), given.text, None, labels)
+    return Text(id or digest(given.text, about), given.text, about, labels)
 
 
 def _label(text: str, given: _Annotation, expand: Callable[[str], str]) -> Label:

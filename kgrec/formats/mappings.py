@@ -47,7 +47,7 @@ def read_mappings(
 
 
 def _leading_comments(source: Source) -> list[str]:
-    if source.head.startswith(b"PK\x03\x04"):  # A workbook.
+    if source.is_zip:
         return []
     return list(takewhile(lambda line: line.lstrip('"').startswith("#") or not line.strip(), source.lines()))
 

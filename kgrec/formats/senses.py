@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kgrec.formats.corpus import Expand, term_iris
+from kgrec.formats.documents import year_of
 from kgrec.formats.records import ReadOptions, read_table
 from kgrec.formats.records.jsonl import JSON, items
 from kgrec.formats.records.source import Source
@@ -28,7 +29,7 @@ def read_examples(path: Path, options: ReadOptions, expand: Expand) -> tuple[lis
     with ExitStack() as stack:
         source = Source(path, options, stack)
         rows: Iterator[tuple[int, Any]]
-        if JSON.match(source.start):
+        if not source.is_zip and JSON.match(source.start):
             rows = items(source)
         else:
             table = stack.enter_context(read_table(path, options))
@@ -80,7 +81,9 @@ def _example(source: Source, line: int, row: Any, expand: Expand) -> Example:
             start,
             end,
             source=cells.text("doc_id").strip() or digest(title or context),
-            document=Document(title, abstract, journal, cells.number("year"), tuple(sorted(set(terms)))),
+            document=Document(
+                title, abstract, journal, year_of(cells.text("year")), tuple(sorted(set(terms)))
+            ),
             fold=cells.text("fold").strip() or None,
         )
     except InvalidInput as error:
@@ -125,14 +128,8 @@ class _Cells:
         value = self._values.get(name) or ""
         return "|".join(map(str, value)) if isinstance(value, list) else str(value)
 
-    def number(self, name: str) -> int | None:
-        text = self.text(name).strip()
-        found = _WHOLE.fullmatch(text)
-        if text and not found:
-            raise InvalidInput(f"`{name}` must be a whole number from 0 up, not {text[:200]!r}.")
-        return int(found[1]) if found else None
-
     def offset(self, name: str) -> int:
-        if (number := self.number(name)) is None:
-            raise InvalidInput(f"`{name}` is missing.")
-        return number
+        text = self.text(name, required=True).strip()
+        if not (found := _WHOLE.fullmatch(text)):
+            raise InvalidInput(f"`{name}` must be a whole number from 0 up, not {text[:200]!r}.")
+        return int(found[1])

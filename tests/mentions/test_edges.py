@@ -82,6 +82,30 @@ def test_files_of_each_kind_give_one_table_in_which_text_stays_text(run, write, 
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "id_column", "id"),
+    [
+        ("note", "cough", None, "note"),
+        ("a.csv", "Doc ID,text\nd1,cough\n", None, "d1"),
+        ("a.txt", "key\ttext\nd1\tcough\n", "key", "d1"),
+        ("a.jsonl", '{"id": 1, "pmid": 42, "text": "cough"}', "pmid", "42"),
+    ],
+)
+def test_a_document_has_the_id_that_its_file_gives_it(write, name, content, id_column, id):
+    [found], _ = read_documents(write(name, content), ReadOptions(id_column=id_column), str)
+    assert (found.id, found.text) == (id, "cough")
+
+
+def test_papers_without_ids_abstracts_or_plain_years_stay_apart(write):
+    file = write("papers.csv", "title,year,abstract\nOne,2004 Mar,\nTwo,NA,\n")
+    texts, _ = read_documents(file, ReadOptions(), str)
+    assert [(each.about.title, each.about.year) for each in texts] == [("One", 2004), ("Two", None)]
+
+
+def test_a_mistyped_file_name_with_spaces_is_not_searched_as_text(run):
+    assert "no file" in run("mentions", "my liver paper.txt", fails=True)
+
+
 def test_every_export_says_what_is_negated(run, tmp_path):
     (document,) = json.loads(run("mentions", "cough but no rash", "--json"))
     assert [each["negated"] for each in document["mentions"]] == [False, True]

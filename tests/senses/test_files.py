@@ -6,6 +6,7 @@ import pytest
 from kgrec import KgrecError, ReadOptions
 from kgrec.formats.corpus import read_corpus, read_lexicon
 from kgrec.formats.senses import read_examples, read_inventory
+from kgrec.formats.table_writer import table_bytes
 
 USE = {"context": "🧪 Two nuclei.", "start": 6, "end": 12, "word": "nucleus", "term": "GO:1", "label": True}
 
@@ -79,6 +80,27 @@ def test_occurrences_read_alike_from_json_lines_a_list_and_a_table(write):
     assert others == [[first], [first]]
 
 
+@pytest.mark.parametrize(
+    ("reader", "row"),
+    [
+        (read_corpus, {"Doc ID": "a", "terms": "X:1|X:2"}),
+        (read_lexicon, {"phrase": "cold", "term": "X:1", "count": 3}),
+        (read_examples, USE | {"label": "yes", "year": "NA"}),
+    ],
+)
+def test_a_workbook_reads_as_its_csv_does(tmp_path, reader, row):
+    for format in ("csv", "xlsx"):
+        (tmp_path / f"a.{format}").write_bytes(table_bytes(format, list(row), [list(row.values())]))
+    assert read(reader, tmp_path / "a.xlsx") == read(reader, tmp_path / "a.csv")
+
+
+def test_a_table_of_mentions_gives_a_corpus_no_term_that_it_denies(write):
+    file = write("mentions.csv", "document,term,negated\na,X:1,no\na,X:2,yes\nb,X:2,yes\n")
+    documents, [warning] = read(read_corpus, file)
+    assert documents == {"a": {"X:1"}, "b": set()}
+    assert "negated: 2" in warning
+
+
 def test_a_header_may_be_written_in_words(write):
     [found], _ = read(read_examples, write("a.csv", "Doc ID,Context,Start,End,Term\nd1,a cold,2,6,X:1\n"))
     assert (found.source, found.word, found.label) == ("d1", "cold", None)
@@ -116,7 +138,7 @@ def test_an_inventory_takes_semantic_types_by_their_codes(write):
         (read_examples, json.dumps(USE | {"end": 99}), "no span"),
         (read_examples, json.dumps(USE | {"label": "maybe"}), "neither true nor false"),
         (read_examples, json.dumps(USE | {"term": None}), "`term` is missing"),
-        (read_examples, json.dumps(USE | {"year": "recent"}), "whole number"),
+        (read_examples, json.dumps(USE | {"year": "recent"}), "must be a year"),
     ],
 )
 def test_a_bad_file_is_explained(write, reader, text, cause):

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from kgrec.model.mentions import Mention, Text
     from kgrec.model.terms import Scope
 
-_FILE_NAME = re.compile(r"\S*[^\s.]\.(txt|md|[ct]sv|xlsx|jsonl?|xml|html?|pdf|docx?)(\.gz)?|[.~]*/\S*", re.I)
+_FILE_NAME = re.compile(
+    r"(\S+ ){0,5}\S*[^\s.]\.(txt|md|[ct]sv|xlsx|jsonl?|xml|html?|pdf|docx?)(\.gz)?|[.~]*/\S*", re.I
+)
 _nested = click.option("--nested", is_flag=True, help="Keep mentions that lie inside longer ones too.")
 _encoding = click.option("--encoding", help="The file's text encoding.  [default: UTF-8, or as detected]")
 
@@ -40,7 +42,7 @@ _encoding = click.option("--encoding", help="The file's text encoding.  [default
 @click.option("--format", help="One of those formats, whatever the output's name.")
 @click.option("--save", metavar="NAME", help="Also add the mentions to the corpus of this name.")
 @click.option("--column", help="A table's column of texts.  [default: text, or abstract]")
-@click.option("--id-column", help="A table's column of IDs.  [default: doc_id, document, pmid or id]")
+@click.option("--id-column", help="The column or key of IDs.  [default: doc_id, document, pmid or id]")
 @table_options
 @worker_options
 @on_store()

@@ -121,6 +121,7 @@ def disambiguate(
 @click.option("--word", "words", multiple=True, help="Only this word.")
 @click.option("--fold", "folds", multiple=True, help="Score only this fold.")
 @click.option("--variant", "variants", multiple=True, help="Only this column.")
+@table_options
 @on_store()
 def evaluate_senses(
     graph: KnowledgeGraph,
@@ -130,6 +131,7 @@ def evaluate_senses(
     words: list[str],
     folds: list[str],
     variants: list[str],
+    **options: Any,
 ) -> None:
     """Cross-validate every method on labelled occurrences, with the store's ontologies, corpora and lexicons.
 
@@ -140,7 +142,7 @@ def evaluate_senses(
     from kgrec.formats.senses import read_examples, read_inventory
     from kgrec.text.normalise import key
 
-    examples, warnings = read_examples(file, ReadOptions(), graph.terms.iri)
+    examples, warnings = read_examples(file, ReadOptions(**options), graph.terms.iri)
     known = sorted({each.word for each in examples})
     if unknown := [word for word in words if key(word) not in known]:
         raise NotFound.among("word", unknown[0], known)

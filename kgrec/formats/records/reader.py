@@ -26,7 +26,6 @@ _TABLES: dict[str, Callable[[Table], RecordFile]] = {
     "isatab": sdrf.read,
     "biosample-sheet": wide.read_biosample_sheet,
 }
-_ZIP = b"PK\x03\x04"
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "this is an old .xls or an encrypted workbook. Save it as plain .xlsx or CSV.",
     b"%PDF-": "this is a PDF. Give the table as .xlsx or CSV.",
@@ -34,7 +33,7 @@ _REFUSED = {
 
 
 def open_table(source: Source) -> Table:
-    if source.head.startswith(_ZIP):
+    if source.is_zip:
         from kgrec.formats.records import xlsx  # openpyxl is slow to import.
 
         return xlsx.read(source)
@@ -89,7 +88,7 @@ def _format(source: Source) -> str | None:
 
 
 def _document_format(source: Source) -> str | None:
-    if source.head.startswith(_ZIP):
+    if source.is_zip:
         return None
     for magic, cause in _REFUSED.items():
         if source.head.startswith(magic):

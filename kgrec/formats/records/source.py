@@ -44,6 +44,11 @@ class Source:
         """The file's name once unzipped."""
         return Path(self.path.stem if self.path.suffix.lower() == ".gz" else self.path.name)
 
+    @property
+    def is_zip(self) -> bool:
+        """A workbook is, and has no text to tell a format from."""
+        return self.head.startswith(b"PK\x03\x04")
+
     def check_expansion(self, size: int, zipped: int) -> None:
         if size > FREE_BYTES and size > MAX_EXPANSION * zipped:
             raise self.error(None, f"it unzips to over {MAX_EXPANSION} times its size, which is the limit.")
