@@ -23,7 +23,8 @@ _PREDICATES = {f"{SKOS.base}{predicate}": predicate for predicate in Predicate} 
     f"{OBO_IN_OWL.base}hasDbXref": Predicate.RELATED,
 }
 _INVERSES = {Predicate.BROAD: Predicate.NARROW, Predicate.NARROW: Predicate.BROAD}
-_REVIEWED = ("", CURATED, "semapv:MappingReview", "semapv:UnspecifiedMatching")
+_UNSPECIFIED = "semapv:UnspecifiedMatching"
+_REVIEWED = ("", CURATED, "semapv:MappingReview", _UNSPECIFIED)
 _MAX_HEADER = 1_000_000
 _QUOTED_LINE = re.compile(r'"(#.*)"')
 
@@ -64,6 +65,8 @@ class RowReader:
         iri = self._term(row[f"{term}_id"])
         if iri is None and (predicate is not Predicate.EXACT or row[f"{term}_source"]):
             return self._skip(f"their {NO_TERM} holds for only one source or kind of match")
+        if iri is None and row["mapping_tool"] and row["mapping_justification"] == _UNSPECIFIED:
+            return self._skip("a program found no term for them, though one may apply outside its scope")
         if row["mapping_justification"] not in _REVIEWED:
             self._notes["Rows that a program matched, and that now count as curated"] += 1
         other = {key: unquote(value) for key, _, value in (p.partition("=") for p in row["other"].split("|"))}

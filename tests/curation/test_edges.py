@@ -44,6 +44,7 @@ def test_a_curator_works_on_the_command_line(lab_store, serve, kgrec, write):
     assert "EX:3 liver" in kgrec("unlinked", "samples", "tissue").stdout
     assert "--no-term" in kgrec("curate", "BM", fails=True).stderr
     made = json.loads(kgrec("curate", "BM", "EX:2", "--curator", "Ada", "--json").stdout)["curation"]
+    assert "decisions.sssom.tsv" in kgrec("curations", "-o", "decisions.xlsx", fails=True).stderr
     kgrec("curations", "-o", "decisions.sssom.tsv")
     kgrec("withdraw", made["id"])
     assert kgrec("load", "mappings", "decisions.sssom.tsv").stdout.startswith("1 decision added")

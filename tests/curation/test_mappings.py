@@ -2,7 +2,8 @@ import csv
 
 import pytest
 
-from kgrec import KnowledgeGraph
+from kgrec import KnowledgeGraph, Scope
+from kgrec.formats.annotations import annotation_bytes
 from kgrec.formats.sssom import decisions_text
 from kgrec.model.annotations import Workflow
 from kgrec.model.curation import Predicate, Verdict
@@ -105,6 +106,15 @@ def test_no_term_in_one_source_or_of_one_kind_rules_out_no_other(shared_lab, wri
     file = write("m.sssom.tsv", f"{HEADER}{slot}{COLUMNS}liver\tskos:{match}Match\t\tsssom:NoTermFound\n")
     [warning] = shared_lab.load_mappings(file).warnings
     assert "only one source" in warning and said(shared_lab) == set()
+
+
+def test_what_the_annotator_missed_in_its_scope_is_not_loaded_as_having_no_term(lab, write):
+    found = lab.annotate(["liver"], Scope(under=("EX:2",)), Workflow.LEXICAL)
+    written = annotation_bytes("sssom", found).decode()
+    [warning] = lab.load_mappings(write("m.sssom.tsv", written)).warnings
+    assert "found no term" in warning and said(lab) == set()
+    lab.load_mappings(write("m.sssom.tsv", written.replace("UnspecifiedMatching", "ManualMappingCuration")))
+    assert said(lab) == {("liver", None, ACCEPT)}
 
 
 @pytest.mark.parametrize(

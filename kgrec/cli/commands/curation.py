@@ -90,6 +90,8 @@ def curations(
     """List the decisions, or those on one text."""
     from kgrec.formats.sssom import decisions_text
 
+    if output and output.suffix.lower() not in (".tsv", ".txt", ""):
+        raise InvalidInput(f"Decisions are written as SSSOM/TSV, so name the file {output.stem}.sssom.tsv.")
     found = graph.curation.find(text, term, template, field)
     if output is None:
         return console.result(found, *table(_COLUMNS, [_row(graph, each) for each in found], "No decisions."))
