@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from kgrec.formats.records import ReadOptions, read_records
+from kgrec.formats.records.file import tidy
 from kgrec.model import progress
 from kgrec.model.errors import InvalidFile
 from kgrec.model.identifiers import digest
@@ -15,6 +16,7 @@ from kgrec.model.records import Field, Row, Template
 from kgrec.records.key_columns import as_before
 from kgrec.records.table import Table
 
+_BY_CONTENT = re.compile(r"[0-9a-f]{20}-[0-9]+")
 _LIKE_AN_ID = re.compile(r"(.*[ _.-])?(id|accession)|sample([ _]?(id|name))?", re.IGNORECASE)
 
 
@@ -81,8 +83,9 @@ class Identities:
     A row without an ID is known by its content, and by how many like it came before in the load.
     """
 
-    def __init__(self, stored: Table, local_ids: bool, global_ids: bool) -> None:
+    def __init__(self, stored: Table, id_column: str | None, local_ids: bool, global_ids: bool) -> None:
         self._stored = stored
+        self._read_as_field = _ids_read_as_field(stored, id_column)
         self._local_ids = local_ids
         self._global_ids = global_ids
         self._occurrences: Counter[str] = Counter()
@@ -100,6 +103,12 @@ class Identities:
             if id in self._stored.rows:
                 recognised += row.id is None
                 self._check_study(file, id, row)
+            elif row.id in self._read_as_field:
+                cause = (
+                    f"{row.id!r} was loaded before without --id-column, and would now be stored twice. Remove "
+                    f"the template {self._stored.template.name} and load its files again, or use a new template."
+                )
+                raise InvalidFile.at(file.path, row.line, cause)
             yield id, row
         if repeated:
             file.warnings.append(
@@ -138,6 +147,13 @@ class Identities:
             return
         cause = f"the ID {id!r} is stored under the study {study!r}{doubt} If it is the same sample, give --global-ids."
         raise InvalidFile.at(file.path, row.line, cause)
+
+
+def _ids_read_as_field(stored: Table, id_column: str | None) -> set[str]:
+    """What the records without IDs have in the field of the ID column's name."""
+    fields = {f.name for f in stored.template.fields if _folded(f.name) == _folded(tidy(id_column or ""))}
+    rows = (row for id, row in stored.rows.items() if _BY_CONTENT.fullmatch(id)) if fields else ()
+    return {value.text.strip() for row in rows for value, _ in stored.placed(row) if value.field in fields}
 
 
 def _check_repeats(file: File, id: str, row: Row, earlier: Row) -> None:

@@ -89,7 +89,7 @@ class Loader:
             table.relink(relinks)
             writer = RecordTriples(iris, template)
             edit = Edit(table, linker, writer, self._journal.revision + 1)
-            count = _put_all(edit, files, Identities(table, local_ids, global_ids))
+            count = _put_all(edit, files, Identities(table, options.id_column, local_ids, global_ids))
             changed = edit.draft.size
             if changed or new != old:
                 first = [*redefining(iris, old, new), *writer.relinking(relinks), edit.deletions()]

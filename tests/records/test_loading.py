@@ -172,3 +172,11 @@ def test_ids_that_were_read_as_a_field_are_pointed_out(graph, write, content, wa
         any("--id-column" in each for each in graph.load_records(write("a.csv", content), "t").warnings)
         == warns
     )
+
+
+def test_rows_that_were_loaded_without_their_ids_are_not_stored_again_with_them(graph, write):
+    graph.load_records(write("a.csv", "ID,sex\na,F\nb,F\n"), "t")
+    with pytest.raises(InvalidFile, match=r"line 3.*'b' was loaded before without --id-column"):
+        graph.load_records(write("a.csv", "id,sex\nc,F\nb,M\n"), "t", BY_ID)
+    assert graph.records.count("t") == 2
+    assert graph.load_records(write("c.csv", "id,sex\nc,F\n"), "t", BY_ID).added == 1
