@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from kgrec.formats.marked.marks import Colour, Mark, Marks
-from kgrec.formats.records.additions import NO_TERM, NOTES, SUGGESTIONS, same_terms, term_names
+from kgrec.formats.records.additions import (
+    GIVEN,
+    NO_TERM,
+    NOTES,
+    SUGGESTIONS,
+    LinkCell,
+    same_terms,
+    term_names,
+)
 from kgrec.formats.records.sheet import Column, Sheet
 from kgrec.model.records import Field
 from kgrec.records.bindings import offers_terms
@@ -73,6 +81,8 @@ class Marker:
         if corrected is not None and not (same_terms(corrected, term) or corrected == label != ""):
             marks[term_at], marks[label_at] = Mark(choices=choices), Mark("")
             return False
+        if column.terms.given(cells, cells[column.at]) and LinkCell.read(link).by != GIVEN:
+            return False  # The binding refuses the record's own term, which no other cell holds.
         marks[term_at] = Mark(term, Colour.UNLINKED if found.unlinked else None, choices=choices)
         marks[label_at], marks[link_at] = Mark(label), Mark(link)
         return found.unlinked

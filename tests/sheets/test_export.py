@@ -92,3 +92,13 @@ def test_repeats_stay_paired_through_an_export_and_a_review(demo, write, tmp_pat
     for file in (exported, reviewed, laid_out):
         loaded = demo.load_records(file, "t")
         assert (loaded.unchanged, loaded.warnings) == (1, []), file.name
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_a_review_keeps_a_records_own_term_that_the_binding_refuses(demo, write, tmp_path, format):
+    file = write("P1.sdrf.tsv", "source name\tcharacteristics[tissue]\nS1\tNT=liver;AC=BTO:0000759\n")
+    demo.load_records(file, "t", bind={"tissue": Binding(("uberon",))})
+    export_records(demo, "t", exported := tmp_path / f"exported.{format}")
+    review_file(demo, exported, "t", reviewed := tmp_path / f"reviewed.{format}")
+    assert demo.load_records(reviewed, "t").unchanged == 1
+    assert demo.load_mappings(reviewed).added == 0
