@@ -4,12 +4,12 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, fsencode
 from pathlib import Path
 
 from kgrec.model import progress
 from kgrec.model.errors import NotFound
-from kgrec.model.identifiers import check_name
+from kgrec.model.identifiers import check_name, digest
 from kgrec.records.staging import triples_file
 from kgrec.store.journal import Change, Journal, Kind
 from kgrec.store.sparql import drop
@@ -77,11 +77,14 @@ class Shelf:
 def name_of(file: str | PathLike[str]) -> str:
     """The file's name without the suffixes that give its format.
 
+    A name has only ASCII letters. Where others are dropped, a hash keeps one file from replacing another.
+
     >>> name_of("data/mouse.2019.gaf.gz"), name_of("My papers (1).xlsx")
     ('mouse.2019', 'My_papers_1')
     """
     stem = re.sub(r"(?i)(\.(gaf|[ct]sv|txt|xlsx|jsonl?))?(\.gz)?$", "", Path(file).name, count=1)
-    return re.sub(r"[^A-Za-z0-9_.-]+", "_", stem).strip("_")
+    apart = "" if stem.isascii() else f" {digest(fsencode(stem))[:6]}"
+    return re.sub(r"[^A-Za-z0-9_.-]+", "_", stem + apart).lstrip("_.-").rstrip("_")
 
 
 def unknown_terms(terms: TermIndex, iris: Iterable[str]) -> list[str]:

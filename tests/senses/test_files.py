@@ -152,3 +152,9 @@ def test_labels_under_another_name_are_missed_aloud(tmp_path):
     assert read(read_examples, file)[1] == []
     file.write_text(json.dumps(USE).replace("label", "gold"))
     assert "no `label`" in read(read_examples, file)[1][0]
+
+
+def test_files_whose_names_differ_beyond_ascii_do_not_replace_each_other(graph, write):
+    for name in ("Müller", "Möller", "论文", "Müller"):
+        graph.load_corpus(write(f"{name}.csv", "document,terms\na,EX:1\n"))
+    assert len(graph.corpora.names()) == 3
