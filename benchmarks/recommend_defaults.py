@@ -1,4 +1,4 @@
-"""Trains AUTO's default weights, and writes them into the package. Takes about two minutes.
+"""Trains AUTO's default weights, and writes them into the package. Takes about five minutes.
 
     python benchmarks/recommend_defaults.py
 
@@ -24,7 +24,8 @@ from kgrec.recommend.auto.weights import DEFAULTS, Weights, choice_lessons, doub
 from kgrec.recommend.subtable import subtable
 from kgrec.records.table import Table
 
-ROUNDS = {"geo": 24, "geo_bound": 11, "proteomics": 29, "proteomics_bound": 14}
+ROUNDS = {"geo": 72, "geo_bound": 33, "proteomics": 87, "proteomics_bound": 42}
+MEMBERS = 3
 PARTS = 10  # Small parts of a collection for each round on the whole of it.
 
 
@@ -79,7 +80,7 @@ def scaled(lessons: list[Lesson]) -> Network:
     return Network(*(column.astype(np.float32) for column in columns))
 
 
-def train(lessons: list[Lesson], hidden: int, epochs: int, decay: float, seed: int = 0) -> Network:
+def train(lessons: list[Lesson], hidden: int, epochs: int, decay: float, seed: int) -> Network:
     """Adam on the log loss, with a falling step size. The last input is a constant, which takes up the centring."""
     random, network = np.random.default_rng(seed), scaled(lessons)
     order = random.permutation(len(lessons))
@@ -119,10 +120,22 @@ def train(lessons: list[Lesson], hidden: int, epochs: int, decay: float, seed: i
     return replace(network, inner=inner, outer=np.concatenate([outer, direct]))
 
 
+def averaged(lessons: list[Lesson], hidden: int, epochs: int, decay: float) -> Network:
+    """The mean of several networks' logits, as one wider network. It is right more often than any of them."""
+    networks = [train(lessons, hidden, epochs, decay, seed) for seed in range(MEMBERS)]
+    part = np.float32(MEMBERS**-0.5)
+    units = [each.outer[:hidden] * part for each in networks]
+    return replace(
+        networks[0],
+        inner=np.hstack([each.inner * part for each in networks]),
+        outer=np.concatenate([*units, np.mean([each.outer[hidden:] for each in networks], axis=0)]),
+    )
+
+
 def trained(practised: list[Exercise]) -> Weights:
-    choice = train(choice_lessons(practised), hidden=48, epochs=20, decay=5e-4)
+    choice = averaged(choice_lessons(practised), hidden=48, epochs=8, decay=5e-4)
     lessons = doubt_lessons(choice, practised)
-    doubt = train(lessons, hidden=32, epochs=16, decay=3e-4)
+    doubt = averaged(lessons, hidden=24, epochs=8, decay=3e-4)
     return Weights(choice, doubt, threshold(doubt, lessons))
 
 

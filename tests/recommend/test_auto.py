@@ -47,6 +47,7 @@ def values(found):
 
 def test_it_answers_a_context_that_no_record_has(graph, table_one, form):
     assert values(graph.recommend("t", "tissue", form(disease="never seen")))[0] == "liver"
+    assert all(each.support for each in graph.recommend("t", "tissue", form(disease="asthma")))
     assert values(graph.recommend("t", "tissue", form(disease="breast cancer")))[0] == "Breast"
     assert values(graph.recommend("t", "tissue", form(disease="liver cirrhosis")))[:2] == ["liver", "blood"]
 
@@ -69,6 +70,13 @@ def test_what_the_form_denies_is_not_named(samples, form, title, disease):
     denied, affirmed = found(title), found("Donor with {}")
     assert ReasonKind.NAMED not in [reason.kind for reason in denied.reasons]
     assert denied.score < affirmed.score / 2
+
+
+def test_initials_in_the_form_find_a_value(graph, load, form):
+    kinds = ["wind tunnel model", "solid rocket motor", "heat shield tile", "cold gas thruster"]
+    load(["study", "title", "part"], [(n, f"run {n}", kinds[n % 4]) for n in range(24)])
+    for title, part in ("SRM firing", "solid rocket motor"), ("CGT firing", "cold gas thruster"):
+        assert graph.recommend("t", "part", form(title=title))[0].value == part
 
 
 def test_a_term_comes_before_one_other_study_s_wording_of_it(graph, load, write, form):

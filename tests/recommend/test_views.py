@@ -101,9 +101,8 @@ def test_a_restart_and_a_saved_record_learn_nothing_anew(demo_store, form, monke
         assert graph.recommend(*question) == before
     shutil.rmtree(demo_store / "cache")
     with KnowledgeGraph(demo_store) as graph:
-        assert [each.support for each in graph.recommend(*question)[:2]] == [
-            each.support for each in before[:2]
-        ]
+        supports = {each.value: each.support for each in graph.recommend(*question, limit=100)}
+        assert [supports[each.value] for each in before] == [each.support for each in before]
 
 
 def test_the_weights_are_fitted_as_records_are_saved_without_any_command(graph, form):

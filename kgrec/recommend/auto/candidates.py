@@ -21,6 +21,7 @@ class Candidate(Struct, frozen=True, gc=False):
     number: int
     term: str | None
     text: str
+    words: frozenset[int]
     weights: dict[int, float]
     weight: float
     evidence: tuple[float, ...]
@@ -54,4 +55,6 @@ class Candidate(Struct, frozen=True, gc=False):
             known / (len(weights) or 1),
             usage.get(read.shape, 0) / size,
         )
-        return cls(pool, read, number, term, text, weights, sum(weights.values()) or 1, evidence)
+        return cls(
+            pool, read, number, term, text, frozenset(weights), weights, sum(weights.values()) or 1, evidence
+        )

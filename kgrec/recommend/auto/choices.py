@@ -10,7 +10,7 @@ from kgrec.model.records import Constraints, Field
 from kgrec.model.terms import IS_A_OR_PART_OF, Term
 from kgrec.recommend.auto.candidates import Candidate
 from kgrec.recommend.auto.cells import TIE, Cells
-from kgrec.recommend.auto.clues import Reader, term_of, whole
+from kgrec.recommend.auto.clues import Reader, name, term_of
 from kgrec.recommend.auto.completer import Completer
 from kgrec.recommend.auto.index import FieldIndex
 from kgrec.recommend.showing import commonest, counted, shown
@@ -26,7 +26,7 @@ _REMEMBERED = 4_000
 
 
 class Choices:
-    """`wholes` finds values by their spelling without spaces. `weight` is that of all the groups."""
+    """`wholes` finds values by their spelling without spaces, or their initials. `weight` is that of all the groups."""
 
     def __init__(self, field: Field, index: FieldIndex, reader: Reader) -> None:
         self.field = field
@@ -65,15 +65,18 @@ class Choices:
         self.of_study, self.counts = remembered(self._of_study), remembered(index.postings.counts)
         self.shown = remembered(self._shown)
         for number in range(self._spelled, len(index.pools)):
-            self.wholes.setdefault(whole(index.keys[number]), []).append(number)
+            read = name(index.keys[number])
+            for spelling in read.whole, *read.acronyms[:1]:
+                self.wholes.setdefault(spelling, []).append(number)
         self._spelled = len(index.pools)
 
         mass, studies, lot, listed, linked = (
-            np.concatenate([index.column(name), [False]])
-            for name in ("mass", "studies", "lot", "listed", "linked")
+            np.concatenate([index.column(title), [False]])
+            for title in ("mass", "studies", "lot", "listed", "linked")
         )
         self.mass = mass = mass.round(9) * (studies > 0)
         self.weight = float(index.groups["weight"].sum(dtype=float))
+        self.records = int(index.column("records").sum())
         self.offered = listed | ((studies > 0) & (not self.allowed.is_closed))
         self.untied = 1 + TIE * lot
         self.trust = ((studies + 0.3) / (studies + 1.3)) ** 2 * self.untied * self.offered

@@ -18,6 +18,7 @@ from kgrec.text.normalise import words as split_words
 # Bounds on the work that one long value can cause.
 _MOST_WORDS, _MOST_CHUNKS, _LONGEST_PHRASE, _LONGEST_READ = 120, 48, 4, 1000
 _ANCESTORS, _NAMED_ANCESTORS = 16, 6
+_START = 4  # Letters.
 _CHUNK = re.compile(r"([^\s_,;:=|()\[\]/.\-]+(?:\.[0-9]+)?)")
 _SIZES = (1, 1, 1, 2, 2, 3, 4)  # Word lengths that count as the same shape.
 _JOINERS, _HYPHENS = (" ", "-", ".", "_"), ("-", ".")
@@ -55,6 +56,10 @@ def _words(words: list[str]) -> list[int]:
     return found
 
 
+def _starts(words: list[str]) -> tuple[str, ...]:
+    return tuple([word[:_START] for word in words if len(word) >= _START])
+
+
 def whole(normalised: str) -> str:
     """The same for spellings that differ in spacing or a plural s.
 
@@ -66,12 +71,18 @@ def whole(normalised: str) -> str:
 
 
 class Name(Struct, frozen=True, gc=False):
-    """A normalised text. Its `shape` stands for the lengths of its first words, and which are numbers."""
+    """A normalised text. Its `shape` stands for the lengths of its first words, and which are numbers.
+
+    `starts` are the first letters of its longer words, which "esophagus" shares with "esophageal".
+    `acronyms` are its initials, also without the first or the last, as in HUVEC.
+    """
 
     key: str
     words: tuple[int, ...]
     whole: str
     shape: int
+    starts: tuple[str, ...]
+    acronyms: tuple[str, ...]
 
 
 @lru_cache(50_000)
@@ -80,7 +91,15 @@ def name(normalised: str) -> Name:
     shape = 1
     for word in words[:4]:
         shape = 5 * shape + (0 if word[0] <= "9" else _SIZES[len(word[:6])])
-    return Name(normalised, tuple(dict.fromkeys(_words(words))), whole(normalised), -shape)
+    initials = "".join([word[0] for word in words]) if 2 < len(words) < 8 else ""
+    return Name(
+        normalised,
+        tuple(dict.fromkeys(_words(words))),
+        whole(normalised),
+        -shape,
+        _starts(words),
+        tuple([whole(each) for each in (initials, initials[1:], initials[:-1]) if len(each) > 2]),
+    )
 
 
 class Clue(Struct, frozen=True, gc=False):
@@ -117,6 +136,7 @@ class Reading(Struct, frozen=True, gc=False):
     phrases: dict[str, Phrase]
     inherited_clues: dict[int, Clue]
     inherited_phrases: dict[str, Phrase]
+    starts: tuple[str, ...]
 
 
 def _phrases(text: str, normalised: str, source: Value, inherited: bool) -> dict[str, Phrase]:
@@ -208,7 +228,7 @@ class Reader:
         for label in reversed(self._ancestor_labels(term)) if term else ():
             above |= _phrases(label, _key(label), value, True)
         relatives = dict.fromkeys(inherited, Clue(value, ReasonKind.SEEN_WITH_RELATIVES, _INHERITED, share))
-        return Reading(filled, exact, clues, phrases, relatives, above)
+        return Reading(filled, exact, clues, phrases, relatives, above, _starts(self.key(value).split()))
 
     def _ancestors(self, iri: str) -> list[int]:
         number = self.terms.number(iri)

@@ -33,6 +33,7 @@ class Context:
             if len(self.phrases) + len(above) < _MOST_PHRASES:
                 self.phrases = reading.phrases | self.phrases
                 above |= reading.inherited_phrases
+        self.starts = {start for each in readings for start in each.starts}
         self.phrases = above | self.phrases
         clues = clues | inherited | clues
         self.clues = dict(islice(clues.items(), _MOST_CLUES)) if len(clues) > _MOST_CLUES else clues

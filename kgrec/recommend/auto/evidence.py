@@ -5,7 +5,7 @@ to another. Changing a column means training the defaults again: see benchmarks/
 """
 
 import struct
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +16,19 @@ from kgrec.recommend.auto.clues import Phrase
 from kgrec.recommend.auto.context import Context
 from kgrec.recommend.auto.home import ELSEWHERE, Home
 from kgrec.recommend.auto.neighbours import Neighbours
+from kgrec.recommend.auto.rivals import Rivals
 from kgrec.recommend.auto.shortlist import Shortlist
 from kgrec.recommend.typed import typed_words
 from kgrec.records.table import Value
 from kgrec.terms.source import NameKind
 
 _UNWORDED, _UNNAMED = (0.0,) * 8, (0.0,) * 12
-_OWN = 48  # The columns that differ between candidates.
+_OWN = 53  # The columns that are worked out for one candidate at a time.
+_FLUKE, _UNCOMMON, _RARE = (
+    2.5,
+    1.5,
+    2.5,
+)  # Studies that have a clue, and two bounds on its idf. Chosen, not tuned.
 
 
 class Question(NamedTuple):
@@ -57,9 +63,11 @@ class Evidence:
         self.home = Home(choices, near, question.study)
         self.shortlist = Shortlist(choices, context, near, self.home, self.typed, question.taken)
         self.candidates = list((self.shortlist.candidates | {each.pool: each for each in also}).values())
-        self._numbers = np.array([each.number for each in self.candidates], np.int64)
-        self.confidences = near.confidences(self._numbers)
-        self.sheet = Sheet(self._table(), len(self.shortlist.candidates), choices.index.studies)
+        numbers = np.array([each.number for each in self.candidates], np.int64)
+        self.confidences = near.confidences(numbers)
+        by_clues, shortlisted = self._of_clues(numbers), len(self.shortlist.candidates)
+        self.rivals = Rivals(self.candidates, shortlisted, *by_clues[:2].tolist())
+        self.sheet = Sheet(self._table(by_clues), shortlisted, choices.index.studies)
 
     def place(self, pool: str | None) -> int:
         """-1 if it is no candidate."""
@@ -71,60 +79,57 @@ class Evidence:
             return phrase, NameKind.LABEL
         return self.shortlist.mentions.get(candidate.pool)
 
-    def _table(self) -> np.ndarray:
-        candidates, home, shortlist, near = self.candidates, self.home, self.shortlist, self.near
-        votes = (near.votes.take(self._numbers) / near.all_votes).tolist()
-        voted: dict[int, float] = {}
-        for candidate, vote in zip(candidates, votes, strict=True):
-            for word in candidate.weights if vote else ():
-                voted[word] = voted.get(word, 0) + vote
+    def _table(self, by_clues: np.ndarray) -> np.ndarray:
+        candidates, home, shortlist, context = self.candidates, self.home, self.shortlist, self.context
         own = [self.choices.of_value(number).name for number in home.evidence]
         shapes, at_home = {each.shape for each in own}, {word for each in own for word in each.words}
-        clues = self.context.clues.keys()
+        clues, phrases = context.clues.keys(), context.phrases.keys()
         worded = [
             _UNWORDED if clues.isdisjoint(each.weights) else self._of_words(each) for each in candidates
         ]
         numbers: list[float] = []
-        common = self._of_question(worded)
-        for candidate, words, by_clues in zip(candidates, worded, self._of_clues(votes), strict=True):
-            pool, total = candidate.pool, candidate.weight
-            backed = owned = 0.0
-            for word, weight in candidate.weights.items():
-                backed += weight * voted.get(word, 0)
-                if word in at_home:
-                    owned += weight
-            mention = self.mention(candidate)
+        for candidate, words, by_rivals in zip(candidates, worded, self.rivals.evidence, strict=True):
+            pool, read, mention = candidate.pool, candidate.name, self.mention(candidate)
             numbers += candidate.evidence
-            numbers += by_clues
+            numbers += by_rivals
             numbers += words
             numbers += self._of_naming(*mention) if mention else _UNNAMED
             numbers += home.evidence.get(candidate.number, ELSEWHERE)
             numbers += (
-                backed / total,
-                owned / total,
-                candidate.name.shape in shapes,
+                sum(map(candidate.weights.__getitem__, at_home & candidate.words)) / candidate.weight,
+                read.shape in shapes,
+                len(context.starts.intersection(read.starts)) / (len(read.starts) or 1),
+                not phrases.isdisjoint(read.acronyms),
                 shortlist.from_below.get(pool, 0),
+                shortlist.fit.get(pool, 1) ** 4 if self.typed else 0,
             )
-            numbers.append(shortlist.fit.get(pool, 1) ** 4 if self.typed else 0)
-        table = np.empty((len(candidates), _OWN + len(common)), np.float32)
+        common = self._of_question(worded)
+        table = np.empty((len(candidates), _OWN + len(by_clues) + len(common)), np.float32)
         table[:, :_OWN] = np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers)).reshape(-1, _OWN)
-        table[:, _OWN:] = common
+        table[:, _OWN : -len(common)] = by_clues.T
+        table[:, -len(common) :] = common
         return table
 
-    def _of_clues(self, votes: list[float]) -> Iterator[tuple[float, ...]]:
-        """The vote and the nearest group; the surest rule, the surest of a whole value, and their weighted mean."""
+    def _of_clues(self, numbers: np.ndarray) -> np.ndarray:
+        """Rows: the vote and the surest rule; the nearest group and the milder vote; the surest rule of a whole value,
+        and of a clue that is neither common nor a fluke; the rules' weighted mean; the studies that rare clues meet."""
         confidences, context, near = self.confidences, self.context, self.near
-        telling = [
-            clue.share * idf for clue, idf in zip(context.clues.values(), near.idf.values(), strict=True)
-        ]
-        weights = np.maximum.reduce(confidences, 1, initial=0) * telling
-        return zip(
-            votes,
-            near.best.take(self._numbers).tolist(),
-            np.maximum.reduce(confidences, initial=0).tolist(),
-            np.maximum.reduce(confidences[: context.exact], initial=0).tolist(),
-            (weights.dot(confidences) / (np.add.reduce(weights) + 0.05)).tolist(),
-            strict=True,
+        idf, backing = np.array([[*near.idf.values()], near.backing])
+        weights = np.maximum.reduce(confidences, 1, initial=0) * idf
+        weights *= [clue.share for clue in context.clues.values()]
+        company = near.company.take(numbers)
+        return np.array(
+            [
+                near.votes.take(numbers) / near.all_votes,
+                np.maximum.reduce(confidences, initial=0),
+                near.best.take(numbers),
+                company,
+                company / (np.add.reduce(near.company) + 1e-9),
+                np.maximum.reduce(confidences[: context.exact], initial=0),
+                np.maximum.reduce(confidences[(backing > _FLUKE) & (idf > _UNCOMMON)], initial=0),
+                weights.dot(confidences) / (np.add.reduce(weights) + 0.05),
+                ((backing + 1) * (idf > _RARE)).dot(confidences),
+            ]
         )
 
     def _of_words(self, candidate: Candidate) -> tuple[float, ...]:

@@ -19,7 +19,7 @@ class Neighbours:
     and that no group has; L is the group's length. A group far behind the one that shares most is left out.
 
     `echoes` gives each clue's weight of groups where it is an echo, and where it is not; `backing` is their sum.
-    `votes` and `best` are by value, with a zero at the end for a value that the index lacks.
+    `votes`, `best` and `company`, a milder vote, are by value, with a zero at the end for a value that the index lacks.
     """
 
     def __init__(self, choices: Choices, context: Context) -> None:
@@ -48,7 +48,9 @@ class Neighbours:
         slack = self.total - (1 - _UNSEEN) * unseen + _SLACK
         self.similarity = shared.take(self.groups) / (_LENGTH * columns["length"].take(self.groups) + slack)
         values = columns["value"].take(self.groups).astype(np.int64)
-        cast = columns["weight"].take(self.groups) * (np.exp(_SHARPNESS * self.similarity) - 1)
+        weights = columns["weight"].take(self.groups)
+        self.company = np.bincount(values, weights * self.similarity**2, len(choices.mass))
+        cast = weights * (np.exp(_SHARPNESS * self.similarity) - 1)
         self.votes = choices.mass + np.bincount(values, cast, len(choices.mass))
         self.all_votes = float(np.add.reduce(cast)) + index.studies + 1e-9
         self.best = np.zeros(len(choices.mass))

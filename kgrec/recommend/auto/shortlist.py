@@ -16,8 +16,9 @@ from kgrec.terms.source import NameKind
 # How many candidates of each kind. These and the next were set on the development studies.
 _VOTED, _WORDED, _SEARCHED, _COPIED, _PARENTS, _CHILDREN = 10, 3, 5, 6, 2, 4
 _COMMON_WORD = 20  # A word that more values have picks none of them out.
-# Phrases are copied only if new values are common, and from a field that has held about this many studies' values.
-_LEAST_NOVELTY, _ECHOES_TO_COPY = 0.04, 1.5
+# Phrases are copied only if new values are common among enough records, and from a field that has held about this
+# many studies' values.
+_LEAST_NOVELTY, _RECORDS_TO_COPY, _ECHOES_TO_COPY = 0.04, 12, 1.5
 # How often a word that no record has is copied; and what a broken hyphen or an underscore leaves of a phrase's chance.
 _UNTRIED, _BROKEN = 0.15, 0.2
 _NEAR_MISS = 0.44  # The most that a term search scores with a typo.
@@ -48,7 +49,11 @@ class Shortlist:
         leading = self._add_values(context, near, home, len(taken))
         if choices.has_terms:
             self._add_terms(context, near, leading)
-        if choices.takes_any_text and choices.novelty >= _LEAST_NOVELTY:
+        if (
+            choices.takes_any_text
+            and choices.novelty >= _LEAST_NOVELTY
+            and choices.records >= _RECORDS_TO_COPY
+        ):
             self._add_phrases(context, near)
         self.excluded = list(taken)
         if typed and max(self.fit.values(), default=0) > TYPO:

@@ -52,14 +52,13 @@ def _towards_terms(evidence: Evidence, chances: np.ndarray) -> np.ndarray:
     chance to the longest term in it that several use, unless the form makes that very wording likely."""
     if not evidence.choices.has_terms or evidence.home.known:
         return chances
-    listed, shared = list(enumerate(evidence.candidates[: len(chances)])), chances.copy()
-    terms = [(at, each.weights.keys()) for at, each in listed if each.term and each.studies > 1]
-    for place, wording in listed:
-        if wording.studies == 1 and not wording.term and chances[place] < LIKELY:
-            within = [(len(words), at) for at, words in terms if words and words <= wording.weights.keys()]
-            if within:
-                shared[place] /= 2
-                shared[max(within)[1]] += shared[place]
+    candidates, shared = evidence.candidates, chances.copy()
+    longest_last = sorted(evidence.rivals.nested, key=lambda pair: len(candidates[pair[0]].words))
+    terms = {outer: at for at, outer in longest_last if candidates[at].term and candidates[at].studies > 1}
+    for place, term in terms.items():
+        if candidates[place].studies == 1 and not candidates[place].term and chances[place] < LIKELY:
+            shared[place] /= 2
+            shared[term] += shared[place]
     return shared
 
 
