@@ -18,7 +18,7 @@ from kgrec.model.identifiers import digest
 T = TypeVar("T")
 
 # Raise this when a cached type, or the way that one is derived, changes.
-_LAYOUT = 3
+_LAYOUT = 4
 _NUMPY, _ARRAY, _PACKED = 1, 2, 3
 
 

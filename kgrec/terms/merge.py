@@ -89,6 +89,8 @@ def merge(sources: dict[str, Source]) -> Merged:
             (number, numbers[iri]) for number, entry in enumerate(entries) for iri in entry.part_of
         ],
     }
+    hierarchy = Hierarchy.of(edges, len(iris))
+    children = np.diff(hierarchy.down[Relation.IS_A].starts)
     return Merged(
         ontologies={
             name: Holdings(
@@ -104,10 +106,8 @@ def merge(sources: dict[str, Source]) -> Merged:
         describers=np.array([winners[iri][1] for iri in iris], np.int32),
         offered=np.array(offered, np.bool_),
         successors=successors,
-        hierarchy=Hierarchy.of(edges, len(iris)),
-        names=NameIndex.of(
-            [n.key for n, _ in names], [owner for _, owner in names], [n.kind for n, _ in names]
-        ),
+        hierarchy=hierarchy,
+        names=NameIndex.of([name for name, _ in names], [owner for _, owner in names], children),
         texts=[name.text for name, _ in names],
     )
 

@@ -1,6 +1,7 @@
 import unicodedata
 from itertools import permutations
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +10,7 @@ from kgrec import Relation, Scope
 from kgrec.model.errors import NotFound
 from kgrec.model.terms import SynonymScope
 from kgrec.terms.search import NameIndex
-from kgrec.terms.source import NameKind
+from kgrec.terms.source import Name, NameKind
 
 
 def labels(graph, text, scope=None):
@@ -24,6 +25,25 @@ def test_the_exact_match_comes_first_whatever_the_order(graph, load):
             "asthma triggered by exercise",
             "family history of asthma",
         ]
+
+
+def test_a_possessive_needs_no_apostrophe(graph, load):
+    load(
+        "EX:1; name: Parkinson's disease",
+        "EX:2; name: Down’s syndrome",
+        "EX:3; name: down feather",
+        "EX:4; name: downstream gene",
+    )
+    assert graph.terms.search("parkinsons disease")[0].score == 1
+    assert graph.terms.search("parkinsons dis") == graph.terms.search("parkinson's dis")
+    assert labels(graph, "downs") == ["Down’s syndrome", "downstream gene"]
+
+
+@pytest.mark.parametrize("text", ["crohn", "crohns", "Crohn's"])
+def test_of_names_that_fit_equally_the_broader_term_comes_first(graph, load, text):
+    load("EX:1; name: Crohn's colitis; is_a: EX:2", "EX:2; name: Crohn's disease")
+    assert labels(graph, text) == ["Crohn's disease", "Crohn's colitis"]
+    assert graph.terms.search(text, limit=1)[0].term.id == "EX:2"
 
 
 def test_a_synonym_is_found_with_its_scope(graph, load):
@@ -87,7 +107,9 @@ NAMES = st.lists(st.text("abc", min_size=1, max_size=4), min_size=1, max_size=3)
 
 @given(st.lists(NAMES, min_size=1, max_size=30), st.data())
 def test_every_start_of_a_name_finds_it(names, data):
-    index = NameIndex.of(names, range(len(names)), [NameKind.LABEL] * len(names))
+    index = NameIndex.of(
+        [Name(NameKind.LABEL, n, "", n) for n in names], range(len(names)), np.zeros(len(names))
+    )
     owner = data.draw(st.integers(0, len(names) - 1))
     typed = names[owner][: data.draw(st.integers(1, len(names[owner])))].strip()
     assert owner in [hit.owner for hit in index.search(typed, len(names) + 1)]
