@@ -20,6 +20,9 @@ from kgrec.model.errors import StoreError
 from kgrec.model.files import sync
 from kgrec.store.folder import Folder
 from kgrec.store.rows import rows
+from kgrec.store.sparql import dropped
+
+_DELETED_AT_ONCE = 100_000
 
 
 @contextmanager
@@ -45,6 +48,14 @@ class _Database:
         for path in (*self.path.glob("*.log"), self.path):
             with suppress(FileNotFoundError):  # A log goes only once its content is in a synced table.
                 sync(path)
+
+    def drain(self, graph: str) -> None:
+        """Empty a graph in steps. One transaction is slower, and holds over a kilobyte for each triple."""
+        held = f"GRAPH <{graph}> {{ ?s ?p ?o }}"
+        while self.oxigraph.query(f"ASK {{ {held} }}"):
+            self.oxigraph.update(
+                f"DELETE {{ {held} }} WHERE {{ SELECT * {{ {held} }} LIMIT {_DELETED_AT_ONCE} }}"
+            )
 
     def discard(self) -> None:
         """Delete the files once the last reader has finished."""
@@ -102,6 +113,8 @@ class EmbeddedStore:
             generation = next(self._generations)
             fork = self.fork(self.folder.database(generation))
             try:
+                for each in dropped(first):
+                    fork.database.drain(each)
                 fork.database.oxigraph.update(first)
                 if quads:
                     fork.database.oxigraph.bulk_load(

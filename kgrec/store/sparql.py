@@ -8,6 +8,7 @@ from kgrec.model import ntriples as nt
 from kgrec.model.shipped import QUERIES
 
 _PARAMETER = re.compile(r"^(PREFIX (\w+): )<[^>]*>$|^( *VALUES \(?\?(\w+)[^{\n]*)\{[^}]*\}", re.MULTILINE)
+_DROP = re.compile(r"^DROP SILENT GRAPH <([^>]*)>", re.MULTILINE)
 
 
 def query(name: str, /, **parameters: str | Iterable[str]) -> str:
@@ -50,3 +51,11 @@ def delete_subjects(graph: str, subjects: Iterable[str]) -> str:
 
 def drop(*graphs: str) -> str:
     return " ;\n".join(f"DROP SILENT GRAPH {nt.iri(graph)}" for graph in graphs)
+
+
+def dropped(update: str) -> list[str]:
+    """
+    >>> dropped(drop("urn:a", "urn:b"))
+    ['urn:a', 'urn:b']
+    """
+    return _DROP.findall(update)
