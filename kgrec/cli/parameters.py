@@ -56,9 +56,23 @@ class OutputFile(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         name = os.fsdecode(super().convert(value, param, ctx))
         path = Path(name).absolute()
+        if name in ("-", "/dev/stdout", "/dev/fd/1"):
+            return None
         if not path.parent.is_dir():
             self.fail(f"There is no folder {path.parent}.", param, ctx)
-        return None if name in ("-", "/dev/stdout") else path
+        if _is_this_process_alone(path):
+            self.fail(
+                f"{name} names a stream of this process. Name a file, or a pipe made by mkfifo.", param, ctx
+            )
+        return path
+
+
+def _is_this_process_alone(path: Path) -> bool:
+    """A server that runs the command would take such a path for a file of its own, perhaps the store's."""
+    place = path.parent.resolve() / path.name
+    if place.is_relative_to("/proc") or place.is_relative_to("/dev/fd") or place == Path("/dev/tty"):
+        return True
+    return place.is_symlink() and place.exists() and _is_this_process_alone(place.parent / place.readlink())
 
 
 def read_options(command: F, only: Container[str] | None = None) -> F:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from kgrec.model.errors import InvalidFile
+
 
 def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
@@ -19,18 +21,32 @@ def sync(path: Path) -> None:
 @contextmanager
 def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete. A device or a pipe is written directly."""
-    path = path.resolve()
     if path.exists() and not path.is_file():
-        with path.open("wb") as file:
+        with _writing(path):
+            file = path.open("wb")
+        with file:
             yield file
         return
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    target = path.resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    with _writing(path):
+        draft.touch(target.stat().st_mode if target.exists() else 0o600 if private else 0o666)
     try:
-        draft.touch(path.stat().st_mode if path.exists() else 0o600 if private else 0o666)
-        with draft.open("wb") as file:
+        with _writing(path):
+            file = draft.open("wb")
+        with file:
             yield file
         sync(draft)
-        draft.replace(path)
-        sync(path.parent)
+        draft.replace(target)
+        sync(target.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror if path.parent.is_dir() else f"There is no folder {path.parent}"
+        raise InvalidFile.at(path, None, f"it can't be written: {cause}.") from None

@@ -64,7 +64,11 @@ def restore(file: Path, address: Address) -> None:
 
 @contextmanager
 def _opened(file: Path) -> Iterator[IO[bytes]]:
-    with gzip.open(file) as content:
+    try:
+        content = gzip.open(file)  # noqa: SIM115
+    except OSError as error:
+        raise InvalidFile.at(file, None, f"it can't be read: {error.strerror}.") from None
+    with content:
         with _reading(file):
             first = content.readline(100)
         if not first.startswith(_HEADER):

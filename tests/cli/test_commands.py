@@ -78,3 +78,12 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "pyoxigraph", "strawberry", "rdflib", "httpx", "msgspec", "tqdm"}
+
+
+def test_a_server_never_takes_a_commands_stream_for_its_own(demo_store, kgrec, serve, tmp_path):
+    server = serve()
+    (tmp_path / "link").symlink_to("/dev/stderr")
+    for stream in ("/dev/fd/9", "/dev/stderr", "link"):
+        assert "mkfifo" in kgrec("backup", stream, fails=True).stderr
+    assert "urn:kgrec:Record" in kgrec("export", "--format", "nq", "-o", "/dev/fd/1").stdout
+    assert "urn:kgrec:Record" not in server.log

@@ -102,3 +102,13 @@ def test_own_graphs_cannot_touch_kgrecs(demo, write, name):
         demo.graphs.load(write("x.nq", f"<urn:s> <urn:p> <urn:o> <{name}> ."))
     with pytest.raises(NotFound):
         demo.graphs.remove(name)
+
+
+def test_a_file_that_cannot_be_written_or_read_is_named(graph, tmp_path):
+    for write in (graph.exports.write, graph.backup):
+        with pytest.raises(InvalidFile, match=r"all\.nq: .* no folder .*absent"):
+            write(tmp_path / "absent" / "all.nq")
+    with pytest.raises(InvalidFile, match="Is a directory"):
+        graph.backup(tmp_path)
+    with pytest.raises(InvalidFile, match=r"absent\.backup: it can't be read"):
+        graph.restore(tmp_path / "absent.backup", tmp_path / "copy")
