@@ -28,14 +28,13 @@ class Allowed:
     """`mask` marks the allowed terms by number. `missing` lists what the binding names and isn't loaded."""
 
     def __init__(self, terms: TermIndex, binding: Binding) -> None:
-        ontologies = tuple(name for name in binding.ontologies if name in terms.ontologies)
+        ontologies = tuple(n for n in binding.ontologies if terms.ontology_name(n) in terms.ontologies)
         under = tuple(id for id in binding.under if terms.number(id) is not None)
         self.missing = [
             name for name in (*binding.ontologies, *binding.under) if name not in (*ontologies, *under)
         ]
-        self.options = {
-            option_key(value): Option(value, term and terms.current(term)) for value, term in binding.options
-        }
+        self._as_spelt = {text: Option(text, term and terms.current(term)) for text, term in binding.options}
+        self.options = {option_key(text): option for text, option in self._as_spelt.items()}
         initials = Counter(name[:1] for name in self.options) if len(self.options) <= _SHORT_LIST else {}
         self._by_initial = {
             name[0]: option
@@ -53,6 +52,8 @@ class Allowed:
 
     def option(self, text: str) -> Option | None:
         """The option that a text spells or, in a short list, alone starts with: `F` for `female`."""
+        if option := self._as_spelt.get(text.strip()):  # A list may have both `mm` and `mM`.
+            return option
         name = option_key(text)
         return self.options.get(name) or (self._by_initial.get(name) if self.is_closed else None)
 

@@ -2,6 +2,8 @@ import pytest
 
 from kgrec import Binding, Field, FieldValue, KgrecError, Option, Relation, Scope, Template
 from kgrec.model.errors import Conflict, InvalidInput, NotFound
+from kgrec.model.records import Constraints
+from kgrec.model.shipped import ONTOLOGIES
 
 LIVER, KIDNEY, CORTEX = (
     f"http://purl.obolibrary.org/obo/UBERON_{n}" for n in ("0002107", "0002113", "0001225")
@@ -139,3 +141,44 @@ def test_a_later_list_pools_initials_and_lets_records_keep_what_they_had(graph, 
     assert graph.load_records(file, "t").unchanged == 3
     with pytest.raises(KgrecError, match="no option 'XX'"):
         graph.records.save("t", {"sex": "XX"})
+
+
+@pytest.mark.parametrize("ontology_first", [True, False])
+def test_a_binding_names_its_ontology_in_any_case_and_order(graph, ontology_first):
+    steps = [
+        lambda: graph.load_ontology(ONTOLOGIES / "demo" / "uberon.obo"),
+        lambda: graph.templates.save(Template("t", (Field("tissue", Binding("UBERON")),))),
+    ]
+    for step in steps if ontology_first else reversed(steps):
+        step()
+    assert save(graph, template="t", tissue="liver").values[0].term == LIVER
+
+
+def test_options_that_differ_only_in_case_keep_their_own_terms(graph):
+    options = Option("mm", "UO:0000016"), Option("mM", "UO:0000063")
+    graph.templates.save(Template("t", (Field("unit", Binding(options=options)),)))
+    for text, term in options:
+        assert save(graph, template="t", unit=text).values[0].term == graph.terms.iri(term)
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [{"pattern": "(?<=a)b"}, {"minimum": 5, "maximum": 1}, {"min_length": 3, "max_length": 2}],
+)
+def test_constraints_that_no_record_could_meet_are_refused(graph, limits):
+    with pytest.raises(InvalidInput, match="'dose'"):
+        graph.templates.save(Template("t", (Field("dose", constraints=Constraints(**limits)),)))
+    assert graph.templates.all() == []
+
+
+def test_a_datatype_that_is_not_checked_is_pointed_out(graph):
+    def warnings(datatype):
+        field = Field("dose", constraints=Constraints(datatype=datatype))
+        return graph.templates.save(Template("t", (field,))).warnings
+
+    [warning] = warnings("intger")
+    assert "'intger'" in warning
+    for datatype in warning.partition("are string, ")[2].rstrip(".").split(", "):
+        assert warnings(datatype) == []
+        with pytest.raises(InvalidInput, match="must be"):
+            save(graph, template="t", dose="plenty")
