@@ -35,12 +35,18 @@ def read(path: Path, options: ReadOptions, template: Template) -> File:
             Row(row.id, once(row.study), tuple(map(once, row.values)), row.line)
             for row in progress.track(file.rows, f"Reading {path.name}")
         ]
-        return File(path, list(file.fields), rows, file.warnings + _id_warnings(path, file.fields, rows))
+        warnings = file.warnings + _id_warnings(path, template, file.fields, rows)
+        return File(path, list(file.fields), rows, warnings)
 
 
-def _id_warnings(path: Path, fields: list[str], rows: list[Row]) -> list[str]:
+def _id_warnings(path: Path, template: Template, fields: list[str], rows: list[Row]) -> list[str]:
     """Forgetting --id-column does its harm only later, when the corrected file is loaded."""
-    if len(rows) < 2 or any(row.id for row in rows) or not (fields and _LIKE_AN_ID.fullmatch(fields[0])):
+    if not rows or any(row.id for row in rows):
+        return []
+    if template.id_column:
+        cause = f"no row has an ID under {template.id_column!r}, so none updates a stored record."
+        return [f"{path}: {cause} --id-column names another column."]
+    if len(rows) < 2 or not (fields and _LIKE_AN_ID.fullmatch(fields[0])):
         return []
     if len({value for row in rows for value in row.values[:1] if value.field == fields[0]}) < len(rows):
         return []

@@ -1,6 +1,7 @@
 """Which of a file's columns hold the IDs and the studies, where the user hasn't said."""
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from kgrec.formats.records import ReadOptions, read_records
@@ -12,11 +13,13 @@ def as_before(path: Path, options: ReadOptions, template: Template) -> ReadOptio
     """Takes the ID and the study from the columns that had them before, or that an export gives them."""
     if template == Template(template.name) or (options.id_column and options.study_column):
         return options
-    with read_records(path, options) as file:
-        columns = file.fields
     fields = {field.name.casefold() for field in template.fields}
-    spare = {name.casefold(): name for name in columns if name.casefold() not in fields}
     exported = key_names(fields)
+    with read_records(path, options) as file:
+        columns = list(file.fields)
+        spare = {name.casefold(): name for name in columns if name.casefold() not in fields}
+        if not options.id_column and spare.keys() & exported and any(row.id for row in islice(file.rows, 1)):
+            exported = ["", ""]  # A format with IDs of its own may have an attribute `id` or `study`.
     is_export = bool(columns) and columns[0].casefold() in exported
 
     def column(before: str | None, exported: str) -> str | None:

@@ -180,3 +180,21 @@ def test_rows_that_were_loaded_without_their_ids_are_not_stored_again_with_them(
         graph.load_records(write("a.csv", "id,sex\nc,F\nb,M\n"), "t", BY_ID)
     assert graph.records.count("t") == 2
     assert graph.load_records(write("c.csv", "id,sex\nc,F\n"), "t", BY_ID).added == 1
+
+
+def test_attributes_named_like_an_exports_keys_leave_a_formats_own_ids_alone(graph, write):
+    graph.load_records(write("a.csv", "sample,sex\na,F\n"), "t", ReadOptions(id_column="sample"))
+    rows = "source name\tcharacteristics[id]\tcharacteristics[study]\nq1\t7\tcase\nq2\t7\tcontrol\n"
+    graph.load_records(write("P1.sdrf.tsv", rows), "t")
+    assert contents(graph) == {
+        "a": {"sex": "F"},
+        "P1:q1": {"id": "7", "study": "case"},
+        "P1:q2": {"id": "7", "study": "control"},
+    }
+
+
+def test_a_file_that_lacks_the_templates_id_column_is_pointed_out(graph, write):
+    graph.load_records(write("a.csv", "id,sex\na,F\n"), "t", BY_ID)
+    assert (
+        "no row has an ID under 'id'" in graph.load_records(write("b.csv", "key,sex\na,M\n"), "t").warnings[0]
+    )
