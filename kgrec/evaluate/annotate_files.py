@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kgrec.evaluate.annotate import Example
+from kgrec.formats.corpus import term_iris
 from kgrec.formats.records import ReadOptions, Table, read_table
-from kgrec.model.errors import InvalidFile, InvalidInput
+from kgrec.model.errors import InvalidFile
 from kgrec.model.terms import Scope
 from kgrec.terms.index import TermIndex
 from kgrec.text.normalise import key
@@ -53,7 +54,4 @@ def read_predictions(path: Path, terms: TermIndex, examples: Sequence[Example]) 
 
 
 def _ids(table: Table, line: int, cell: str, terms: TermIndex) -> tuple[str, ...]:
-    try:
-        return tuple(terms.current(id) for id in cell.split("|") if id.strip())
-    except InvalidInput as error:
-        raise table.source.error(line, str(error)) from None
+    return tuple(term_iris(table.source, line, cell, terms.current))
