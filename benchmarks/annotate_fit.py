@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from annotate_sets import CELLS, ORGANS, PHENOTYPES, TRAITS, opened, training
+from annotate_sets import CELLS, PHENOTYPES, SCOPES, TRAITS, opened, training
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -25,6 +25,7 @@ from kgrec.annotate.reading import passages
 from kgrec.annotate.space import Space, TermVectors
 from kgrec.annotate.vocabulary import Vocabulary
 from kgrec.evaluate.annotate import Example
+from kgrec.model.terms import IS_A
 from kgrec.terms.source import NameKind
 from kgrec.text.memo import remembered_vectors, user_cache
 
@@ -51,17 +52,15 @@ class Case(NamedTuple):
 class Cases:
     def __init__(self, graph: KnowledgeGraph) -> None:
         self.graph, self.random = graph, random.Random(0)
-        self.spaces = {
-            scope: self.space(graph.terms.mask(scope)) for scope in (TRAITS, PHENOTYPES, CELLS, ORGANS)
-        }
+        self.spaces = {scope: self.space(graph.terms.mask(scope)) for scope in SCOPES.values()}
 
     def __iter__(self) -> Iterator[Case]:
         for source, rows in training().items():
             weight, space = SHARES.get(source, 1), self.spaces[rows[0].scope]
             yield from self.of(weight, rows, space)
-            for _ in range(len(rows) // 12):
+            for _ in range(len(rows) // 8):
                 asked = self.random.sample(rows, 8)
-                yield from self.of(weight * VARIED, asked, self.few_terms(asked[:6], space))
+                yield from self.of(weight * VARIED, asked, self.few_terms(asked[:5], asked[5:], space))
             other = self.random.choice((PHENOTYPES, CELLS)) if rows[0].scope == TRAITS else TRAITS
             yield from self.of(weight * VARIED, rows[::4], self.spaces[other])
         for scope in self.spaces:
@@ -77,28 +76,35 @@ class Cases:
 
     def of(self, weight: float, rows: Sequence[Example], space: Space) -> Iterator[Case]:
         """A text that affirms nothing never reaches the ranker."""
-        first = {row: found[0] for row in rows if (found := passages(row.text, space.dictionary))}
+        first = {row: found[0] for row in rows if (found := passages(row.text, space))}
         asked = list(queries([*first.values()], space, self.embed))
         for row, evidence in zip(first, gather(asked, space, self.embed, [()] * len(asked)), strict=True):
             yield Case(weight, space, evidence, np.isin(evidence.terms, gold(row, space)))
 
-    def few_terms(self, rows: list[Example], whole: Space) -> Space:
-        """The rows' own terms, among up to a few hundred random ones."""
+    def few_terms(self, rows: list[Example], unserved: list[Example], whole: Space) -> Space:
+        """The rows' own terms and a sibling of each of the others', among up to a few hundred random ones."""
         numbers = np.flatnonzero(whole.vocabulary.mask).tolist()
         mask = np.zeros_like(whole.vocabulary.mask)
         mask[[numbers[term] for row in rows for term in gold(row, whole)]] = True
+        children = self.graph.terms.hierarchy.children
+        for term in (term for row in unserved for term in gold(row, whole)):
+            parents = (numbers[parent] for parent in whole.vocabulary.parents(term))
+            siblings = {child for parent in parents for child in children(parent, IS_A)} - {numbers[term]}
+            mask[self.random.sample(sorted(siblings), min(len(siblings), 1))] = True
         mask[self.random.sample(numbers, round(300 ** self.random.random()))] = True
-        return self.space(mask)
+        return self.space(mask & whole.vocabulary.mask)
 
     def forgotten(self, scope: Scope) -> Iterator[Case]:
-        """A forgotten synonym stands for its term, and a forgotten term's label for its parents."""
+        """A forgotten or merely related synonym stands for its term, and a forgotten term's label for its parents."""
         whole = self.spaces[scope].vocabulary
         synonyms = [name for name in whole.names if name.kind is NameKind.EXACT and not is_acronym(name.text)]
         leaves = np.flatnonzero(self.spaces[scope].children == 0).tolist()
         synonyms, leaves = self.random.sample(synonyms, 150), self.random.sample(leaves, 60)
         mask = whole.mask.copy()
         mask[np.flatnonzero(mask)[leaves]] = False
-        answers = [(name.text, [name.term]) for name in synonyms if name.term not in leaves]
+        loose = [name for name in whole.names if name.kind is NameKind.RELATED and not is_acronym(name.text)]
+        loose = self.random.sample(loose, min(len(loose), 30))
+        answers = [(name.text, [name.term]) for name in synonyms + loose if name.term not in leaves]
         answers += [(whole.label(term).text, whole.parents(term)) for term in leaves]
         rows = [
             Example(text, tuple(whole.term(term).id for term in own), text, scope) for text, own in answers

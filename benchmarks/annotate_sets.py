@@ -12,7 +12,7 @@ from kgrec import KnowledgeGraph, Scope
 from kgrec.evaluate.annotate import Example
 
 TRAITS, PHENOTYPES = Scope(("to",)), Scope(("hp",), ("HP:0000118",))
-CELLS, ORGANS = Scope(("cl",)), Scope(("uberon",))
+CELLS, ORGANS, DISEASES = Scope(("cl",)), Scope(("uberon",)), Scope(("doid",))
 REPORTED = {
     "TAIR": "descriptors/tair100.tsv",
     "AraPheno": "descriptors/arapheno.tsv",
@@ -20,7 +20,8 @@ REPORTED = {
     "Expression Atlas": "values/expression_atlas.tsv",
 }
 _OUR_OWN = Path(__file__).absolute().with_name("annotate_examples.tsv")  # Model-written and model-labelled.
-_SCOPES = {"cell type": CELLS, "cl": CELLS, "organism part": ORGANS, "uberon": ORGANS, "hp": PHENOTYPES}
+_FIELDS = {"cell type": CELLS, "organism part": ORGANS}
+SCOPES = {scope.ontologies[0]: scope for scope in (TRAITS, PHENOTYPES, CELLS, ORGANS, DISEASES)}
 
 
 def is_held_out(example: Example) -> bool:
@@ -39,7 +40,7 @@ def reported(name: str) -> list[Example]:
     for row in table(REPORTED[name]):
         text = row["text"]
         group = " ".join(text.lower().split()[:3]) if name == "AraPheno" else row.get("doc", text)
-        scope = PHENOTYPES if name == "ID-68" else _SCOPES.get(row.get("field"), TRAITS)
+        scope = PHENOTYPES if name == "ID-68" else _FIELDS.get(row.get("field"), TRAITS)
         found.append(Example(text, _gold(row), group, scope))
     return found
 
@@ -52,7 +53,7 @@ def training() -> dict[str, list[Example]]:
     }
     sets["GSC+"] = _sentences("mentions/gscplus.jsonl")
     for row in table(_OUR_OWN):
-        example = Example(row["text"], _gold(row), row["text"], _SCOPES.get(row["ontology"], TRAITS))
+        example = Example(row["text"], _gold(row), row["text"], SCOPES[row["ontology"]])
         sets.setdefault(f"{row['ontology']} {row['kind']}", []).append(example)
     return sets
 
@@ -76,8 +77,8 @@ def _sentences(file: str) -> list[Example]:
 
 
 def opened(*files: str) -> KnowledgeGraph:
-    """A store with these ontologies, by default those of the gold sets, which is kept between runs."""
-    files = files or ("to.obo", "hp.obo.gz", "cl.obo.gz", "uberon.obo.gz")
+    """A store with these ontologies, by default those of the gold and training sets, which is kept between runs."""
+    files = files or ("to.obo", "hp.obo.gz", "cl.obo.gz", "uberon.obo.gz", "doid.obo.gz")
     BUILD.mkdir(parents=True, exist_ok=True)
     graph = KnowledgeGraph(BUILD / "-".join(("annotate", *(file.split(".")[0] for file in files))))
     for file in files[len(graph.terms.ontologies) :]:

@@ -44,7 +44,7 @@ class Auto:
         self._rejections = rejections
 
     def annotate(self, tasks: Sequence[Task]) -> list[Result]:
-        parts = [passages(task.text, self._space.dictionary) for task in tasks]
+        parts = [passages(task.text, self._space) for task in tasks]
         asked = list(queries([each for own in parts for each in own], self._space, self._embed))
         proposed = [self._lessons.proposed(query) if self._lessons else [] for query in asked]
         found = zip(gather(asked, self._space, self._embed, proposed), proposed, strict=True)

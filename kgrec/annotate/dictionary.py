@@ -35,9 +35,10 @@ class Dictionary:
 
     @cached_property
     def _tables(self) -> tuple[dict[Words, list[Name]], dict[Words, tuple[int, ...]]]:
-        """The names made of each phrase, and the lengths of those with each first two words, longest first."""
+        """Each phrase's names, labels first; and the lengths of those with each first two words, longest first."""
         names, lengths = defaultdict(list), defaultdict(set)
-        for name, phrase in zip(self.vocabulary.names, self.words, strict=True):
+        pairs = zip(self.vocabulary.names, self.words, strict=True)
+        for name, phrase in sorted(pairs, key=lambda pair: pair[0].kind):
             if phrase:
                 names[phrase].append(name)
                 lengths[phrase[:2]].add(len(phrase))

@@ -15,6 +15,7 @@ Features = dict[str, np.ndarray]
 _BY_NAME, _BY_DESCRIPTION, _BY_WORDS = 8, 6, 12  # Candidates for each piece, piece and clause.
 # What a word counts for, when it lies in the rest of the clause, the sentence or the text.
 _IN_CLAUSE, _IN_SENTENCE, _ELSEWHERE = 0.9, 0.75, 0.5
+_BLOCK = 256  # Scores.
 _SAME, _NEARLY = 0.95, 0.85  # The likeness of a word that is the same but for its form, or next to it.
 _SMALL, _USUAL, _LARGE = 10, 1_500, 15_000  # The range of vocabulary sizes that the ranker was fitted on.
 
@@ -24,6 +25,7 @@ class Evidence:
     """A row for each candidate. `home` is the phrase that it fits best, and `name` its name that does.
 
     `used` has a column for each word of the passage: how far the name accounts for it, from 0 to 1.
+    `found` has one for each word of the name: how far the passage has it.
     """
 
     query: Query
@@ -31,6 +33,7 @@ class Evidence:
     name: np.ndarray
     home: np.ndarray
     used: np.ndarray
+    found: np.ndarray
     features: Features
 
 
@@ -69,6 +72,10 @@ def gather(
 
 def best(scores: np.ndarray, count: int) -> np.ndarray:
     """The places of the highest scores, in no order."""
+    if len(scores) > count * _BLOCK:  # The blocks' maxima give a bar that few scores reach, but enough do.
+        highest = np.maximum.reduceat(scores, np.arange(0, len(scores), _BLOCK))
+        places = np.flatnonzero(scores >= np.partition(highest, -count)[-count])
+        return places[np.argpartition(scores[places], -count)[-count:]]
     return np.argpartition(scores, -count)[-count:] if len(scores) > count else np.arange(len(scores))
 
 
@@ -151,7 +158,7 @@ class _Alignment:
         features["same_words"] = features["name_complete"] & features["phrase_complete"]
         features["same_words_in_prose"] = features["same_words"] * features["text_words"]
         features["verbatim_in_prose"] = features["name_verbatim"] * features["text_words"]
-        return Evidence(self.query, self.terms, self.name, self.home, used, features)
+        return Evidence(self.query, self.terms, self.name, self.home, used, self.found, features)
 
     def _of_the_name(self, paired: np.ndarray) -> Features:
         """How much of the name is in the text."""
@@ -201,8 +208,13 @@ class _Alignment:
             query.passage.text[: phrase.clause.start].endswith("(") for phrase in query.passage.phrases
         ]
         return {
+            "words_are_for_handling": (hit <= query.handling).all(axis=1) & hit.any(axis=1),
             "compactness": hit.sum(axis=1) / extent,
             "phrase_cover": (used * in_phrase).sum(axis=1) / in_phrase.sum(axis=1),
+            "phrase_cover_by_stems": ((used > _SAME) * in_phrase).sum(axis=1) / in_phrase.sum(axis=1),
+            "known_word_replaced": (hit * (used < _SAME) * (used > _SAME).any(axis=0) * query.weights).max(
+                axis=1
+            ),
             "phrase_described": (described * in_phrase).sum(axis=1) / in_phrase.sum(axis=1),
             "phrase_complete": ((used > _NEARLY) | (in_phrase == 0)).all(axis=1),
             "phrase_worst_gap": ((1 - used) * in_phrase).max(axis=1),
@@ -211,6 +223,7 @@ class _Alignment:
             "phrase_is_first": home == 0,
             "phrase_is_bracketed": np.array(bracketed)[home],
             "phrase_is_a_condition": query.conditions()[home],
+            **{f"words_give_{role}": own[used.argmax(axis=1)] for role, own in query.roles().items()},
             "sentence_is_first": query.sentence_of[home] == query.sentence_of[0],
             "sentence_numbers": np.bincount(sentences, [w[0].isdigit() for w in query.words])[
                 query.sentence_of[home]

@@ -18,11 +18,11 @@ from kgrec.annotate.ranker import probability
 from kgrec.annotate.space import Space
 
 # These were tuned on the development halves of the gold sets.
-FLOOR = -4.5  # Lower log-odds all say the same: the ranker sees no reason for the term.
+FLOOR = -5.5  # Lower log-odds all say the same: the ranker sees no reason for the term.
 _NEAREST = 8
 _SHARPNESS = 10  # Likeness falls by e for each 1/10 of cosine.
 # The prior standard deviation of each kind of weight, in log-odds.
-_HABIT, _TERM, _TERM_IN_TEXT, _TERM_IN_PHRASE, _LABEL_WORD = 0.05, 1.5, 2.5, 2.5, 1.0
+_HABIT, _TERM, _TERM_IN_TEXT, _TERM_IN_PHRASE, _LABEL_WORD = 0.05, 2.5, 2.5, 4.0, 2.0
 _USUAL_SHARE, _USUAL_TEXTS = 0.15, 10  # Of texts that get no term, or several; and what that belief is worth.
 _LEANING = 5  # The intercept, as a measure.
 
@@ -80,10 +80,10 @@ class Lessons:
         return [term for at in best(self._texts @ query.whole, _NEAREST).tolist() for term in self._terms[at]]
 
     def customs(self, query: Query) -> tuple[float, float]:
-        """How often texts of about this length got no term, and several, as shares of the usual and at most 1."""
+        """How often texts of about this length got no term, and several, as multiples of the usual."""
         counts = self._counts[np.abs(np.log2(self._lengths / len(query.words))) <= 1]
         seen = np.array([np.sum(counts == 0), np.sum(counts > 1)]) / _USUAL_SHARE
-        none, several = ((seen + _USUAL_TEXTS) / (len(counts) + _USUAL_TEXTS)).clip(max=1)
+        none, several = ((seen + _USUAL_TEXTS) / (len(counts) + _USUAL_TEXTS)).clip(max=(1, 2))
         return none, several
 
     def corrected(self, weighed: Weighed) -> np.ndarray:

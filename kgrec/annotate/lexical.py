@@ -1,14 +1,13 @@
 """The terms whose names stand in a text: the text-mining stage of the paper's DM and DCM."""
 
-from operator import attrgetter
-
 from kgrec.annotate.dictionary import Dictionary
-from kgrec.annotate.reading import affirmed, without_markup
+from kgrec.annotate.reading import affirmed, plain
 from kgrec.annotate.result import ALTERNATIVES, Result
 from kgrec.annotate.vocabulary import Name, Vocabulary
 from kgrec.model.annotations import Basis, Match
 from kgrec.model.curation import Predicate
 from kgrec.terms.source import NameKind
+from kgrec.text.clauses import has_cue
 from kgrec.text.normalise import key
 
 # By the kind of name. They order the matches, and were not tuned.
@@ -17,21 +16,19 @@ _SCORES = dict(zip(NameKind, (0.9, 0.85, 0.8, 0.75, 0.6, 0.6), strict=True))
 
 def find_names(text: str, dictionary: Dictionary) -> Result:
     """A name that several terms share gives the one with the best claim to it, and the rest as alternatives."""
-    text = without_markup(text)
+    text = plain(text)
     occurrences = dictionary.find(text)
     if not occurrences:
         return Result([], [])
-    kept = affirmed(text, occurrences, dictionary)
+    if has_cue(text):
+        kept = affirmed(text, occurrences, dictionary.vocabulary, dictionary.vocabulary.is_specimen)
+        occurrences = [each for each in occurrences if any(c.start <= each.start < c.end for c in kept)]
     terms: list[Match] = []
     alternatives: list[Match] = []
     for start, end, names in occurrences:
-        if any(clause.start <= start < clause.end for clause in kept):
-            first, *others = (
-                _match(name, text[start:end], text, dictionary)
-                for name in sorted(names, key=attrgetter("kind"))
-            )
-            terms.append(first)
-            alternatives += others
+        first, *others = [_match(name, text[start:end], text, dictionary) for name in names]
+        terms.append(first)
+        alternatives += others
     return Result(terms, alternatives)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kgrec.annotate.dictionary import base_forms, is_acronym, may_be_a_word, spelling
 from kgrec.annotate.spellings import Spellings, is_movable
 from kgrec.annotate.vocabulary import Name, Vocabulary
+from kgrec.annotate.words import HANDLING, without_abbreviations
 from kgrec.model.annotations import Basis, Match
 from kgrec.model.curation import Predicate
 from kgrec.model.errors import InvalidInput
@@ -14,14 +15,8 @@ from kgrec.model.limits import MAX_SHORT_TEXT
 from kgrec.terms.source import NameKind
 from kgrec.text.normalise import key
 
-# Words for how a sample was taken or kept, which leave what it is unchanged.
-_HANDLING_WORDS = """
-    biopsy biopsies sample samples specimen specimens tissue tissues section sections fragment fragments
-    whole bulk fresh frozen ffpe cultured isolated purified sorted human mouse murine of from"""
-_HANDLING = frozenset(_HANDLING_WORDS.split())
-_HANDLING_OR_HEALTHY = _HANDLING | {"normal", "healthy"}
+_HANDLING_OR_HEALTHY = HANDLING | {"normal", "healthy"}
 _CELL_LINE = re.compile(r"[\s_-](cell[\s_-]?lines?|cells?)$", re.IGNORECASE)
-_ABBREVIATION = re.compile(r"\s\(([A-Za-z]{2,8})\)$")
 _CITATION = re.compile(r"(?P<alone>[^\s\[(]+)|(?P<wording>.*)[\[(](?P<id>[^\s\[(]+)[\])]")
 _IMPLIED_HEADS = ("cell", "tissue")
 _SMALL_BINDING, _NARROW_BINDING = 40, 200  # Terms.
@@ -108,10 +103,10 @@ class Linker:
                 name for name in self._vocabulary.names if name.kind is NameKind.LABEL and name.text.isalpha()
             )
             yield _Reading(words, [name for name in labels if key(name.text).startswith(words[0])])
-        if (short := _ABBREVIATION.search(text)) and _abbreviates(short[1], text[: short.start()]):
-            yield from self._readings(text[: short.start()])
+        if (shorter := without_abbreviations(text)) != text:
+            yield from self._readings(shorter)
         yield _Reading(words, self._reordered(words))
-        for rest in _trimmed(words, _HANDLING):
+        for rest in _trimmed(words, HANDLING):
             yield _Reading(rest, self._named(rest) or self._reordered(rest))
         for rest in _trimmed(words, _HANDLING_OR_HEALTHY):
             specimens = [name for name in self._named(rest) if self._vocabulary.is_specimen(name.term)]
@@ -138,18 +133,19 @@ class Linker:
     def _hierarchy_agrees(self, name: Name, words: Sequence[str]) -> bool:
         """Whether the last word is used as the hierarchy would have it.
 
-        Most terms called `… cortex` are not below `cortex`, so that word alone has other senses. So has the eye's
-        synonym `fundus`, since there is a `fundus of` several organs. And a synonym that ends in another term's
-        label is doubtful unless it lies below that term.
+        Most terms called `… cortex` are not below `cortex`, so that word alone has other senses. A synonym has them as
+        soon as two labels elsewhere are headed by it: the eye's `fundus`, or the gut's `villus`. And a synonym that
+        ends in another term's label is doubtful unless it lies below that term.
         """
         lies_below = self._vocabulary.lies_below
         if len(words) == 1:
-            parts = [] if name.kind is NameKind.LABEL else self._spellings.headed_by(self._base(words[0]))
-            if sum(part != name.term and not lies_below(part, name.term) for part in parts) > 1:
-                return False
-            kinds = self._spellings.ending_in(self._base(words[0]))
-            others = (not lies_below(kind, name.term) for kind in kinds)
-            return len(kinds) < _OTHER_SENSES or sum(others) < max(_OTHER_SENSES, len(kinds) / 2)
+            word = self._base(words[0])
+            kinds = self._spellings.ending_in(word)
+            if name.kind is not NameKind.LABEL:
+                others = {*kinds, *self._spellings.headed_by(word)}
+                return sum(not lies_below(other, name.term) for other in others) <= 1
+            most = max(_OTHER_SENSES, len(kinds) / 2)
+            return len(kinds) < most or sum(not lies_below(kind, name.term) for kind in kinds) < most
         heads = [] if name.kind is NameKind.LABEL or not is_movable(words[-1]) else self._named(words[-1:])
         return all(lies_below(name.term, head.term) for head in heads if head.kind is NameKind.LABEL)
 
@@ -171,8 +167,3 @@ def _trimmed(words: list[str], spare: frozenset[str]) -> list[list[str]]:
         return []
     rests = [words[start : len(words) - cut] for start in range(leading + 1) for cut in range(trailing + 1)]
     return sorted(rests, key=len, reverse=True)[1:]
-
-
-def _abbreviates(short: str, long: str) -> bool:
-    letters = iter(long.lower())
-    return not short[1:].islower() and all(letter in letters for letter in short.lower().removesuffix("s"))

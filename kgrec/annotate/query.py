@@ -8,17 +8,26 @@ import numpy as np
 
 from kgrec.annotate.reading import Passage
 from kgrec.annotate.space import Embed, Space
+from kgrec.annotate.words import HANDLING
 from kgrec.text.embedder import Vectors, unit
 from kgrec.text.tokens import stem
 
 _PREPOSITION = re.compile(r"\b(of|in|for|to)\b")
 _CONDITION = re.compile(r"\b(after|before|during|under|upon|until|when|following|using|by)\b", re.IGNORECASE)
+_ROLE = re.compile(
+    r"""\b(?: (?P<origin>from|between|after|since) | (?P<method>as|by|using)
+            | (?P<place>in|at|on) | (?P<owner>of|with|for|to) )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ORIGIN = re.compile(r".*\bderived\b", re.IGNORECASE)
+_HANDLING_WEIGHT = 0.3  # Of such a word as `tissue`, as a share of its usual weight.
 
 
 class Query:
-    """`pieces` has a row for each phrase and then for each sentence; `sentence_of` gives a phrase's such row.
+    """`pieces` has a row for each phrase and then for each sentence of several phrases.
 
-    A sentence's vector is the sum of its phrases'. Embedding it too doubles the time and gains little.
+    `sentence_of` gives the row of a phrase's sentence. A sentence's vector is the sum of its phrases'. Embedding it
+    too doubles the time and gains little.
     """
 
     def __init__(self, passage: Passage, space: Space, vectors: Vectors) -> None:
@@ -28,15 +37,19 @@ class Query:
         self.words = [space.dictionary.base(token.word) for token in self.tokens]
         self.stems = list(map(stem, self.words))
         self.weights = np.array(list(map(space.weight, self.words)), np.float32)
+        self.handling = np.array([word in HANDLING for word in self.words])
+        self.weights[self.handling] *= _HANDLING_WEIGHT
         self.lengths = np.array([len(phrase.tokens) for phrase in phrases])
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.phrase_of = np.repeat(np.arange(len(phrases)), self.lengths)
         self.clause_of = np.unique([phrase.clause.start for phrase in phrases], return_inverse=True)[1]
         sentences = np.unique([phrase.clause.sentence for phrase in phrases], return_inverse=True)[1]
-        self.sentence_of = len(phrases) + sentences
+        several = np.bincount(sentences) > 1
+        rows = len(phrases) + np.cumsum(several) - 1
+        self.sentence_of = np.where(several[sentences], rows[sentences], np.arange(len(phrases)))
         weighted = vectors * np.sqrt(self.lengths)[:, None]
         sums = np.add.reduceat(weighted, np.flatnonzero(np.diff(sentences, prepend=-1)))
-        self.pieces = np.concatenate([vectors, unit(sums)])
+        self.pieces = np.concatenate([vectors, unit(sums[several])])
         self.whole = unit(sums.sum(axis=0))
 
     def heads(self) -> np.ndarray:
@@ -51,6 +64,20 @@ class Query:
         """Whether each phrase follows a word such as `after` in its clause, and so says when or how."""
         text, phrases = self.passage.text, self.passage.phrases
         return np.array([bool(_CONDITION.search(text, clause.start, run[0].end)) for clause, run in phrases])
+
+    def roles(self) -> dict[str, np.ndarray]:
+        """Whether each word has each role, by the last preposition before it in its clause.
+
+        What comes before `derived` is an origin too.
+        """
+        text, last = self.passage.text, []
+        for clause, run in self.passage.phrases:
+            cues = [(cue.end(), cue.lastgroup) for cue in _ROLE.finditer(text, clause.start, run[-1].start)]
+            origin = _ORIGIN.match(text, run[0].start, run[-1].start)
+            for token in run:
+                role = next((role for end, role in reversed(cues) if end <= token.start), None)
+                last.append("origin" if origin and token.start < origin.end() else role)
+        return {role: np.array([own == role for own in last]) for role in _ROLE.groupindex}
 
     def word_vectors(self, space: Space, unknown: Mapping[str, Vectors]) -> Vectors:
         return np.array([unknown[word] if word in unknown else space.vector(word) for word in self.words])

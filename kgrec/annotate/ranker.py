@@ -14,7 +14,7 @@ from kgrec.annotate.space import Space
 WEIGHTS = Path(__file__).with_name("ranker.json")
 _SHORTLIST = 20
 # A term is chosen at this probability, if that is this share of the best term's. Tuned on the development halves.
-_LEAST, _SHARE = 0.2, 0.5
+_LEAST, _SHARE = 0.25, 0.4
 
 
 def matrix(features: Features, inputs: list[str]) -> np.ndarray:
@@ -80,7 +80,7 @@ class Shortlist:
 
     rows: np.ndarray
     features: Features
-    lineal: np.ndarray  # One is an ancestor of the other.
+    lineal: np.ndarray  # One is a kind or a part of the other.
     words: np.ndarray  # The weight of each of the passage's words that each accounts for.
     home: np.ndarray
 
@@ -98,12 +98,11 @@ def shortlist(
     words = evidence.used[rows] * evidence.query.weights
     overlap = np.minimum(words[:, None], words).sum(axis=2) / (words.sum(axis=1, keepdims=True) + 1e-3)
     listed = terms.tolist()
-    below = np.array(
-        [[other in above for other in listed] for above in map(space.vocabulary.ancestors, listed)]
-    )
+    below = np.array([[other in above for other in listed] for above in map(space.vocabulary.above, listed)])
     same_phrase = home[:, None] == home
     likeness = space.vectors.descriptions[terms] @ space.vectors.descriptions[terms].T
     taken = (stronger[:, :, None] * (words > 0)).max(axis=1)
+    told_apart = below * _differences(evidence, rows, space)
     features = {name: values[rows] for name, values in evidence.features.items()} | {
         "score": scores,
         "score_gap": scores[0] - scores,
@@ -120,10 +119,24 @@ def shortlist(
         "stronger_descendant": (below.T * stronger).max(axis=1),
         "best_ancestor": (below * chance).max(axis=1),
         "all_descendants": np.minimum(below.T @ chance, 1.5),
+        "told_from_ancestor": (told_apart * chance).max(axis=1),
+        "not_told_from_ancestor": ((below - told_apart) * chance).max(axis=1),
+        "descendant_told_apart": (told_apart.T * np.sqrt(chance)).max(axis=1),
         "likest_ahead": (likeness * ahead).max(axis=1),
         "support_of_like_terms": (likeness.clip(0) ** 4 * ~itself) @ chance,
     }
     return Shortlist(rows, features, below | below.T, words, home)
+
+
+def _differences(evidence: Evidence, rows: np.ndarray, space: Space) -> np.ndarray:
+    """For each pair, how far the text has the words that are in the first's name and in none of the second's.
+
+    `severe hypotonia` has all that tells `severe muscular hypotonia` from a term also called `muscular hypotonia`.
+    """
+    found = evidence.found[rows]
+    words = space.name_words[evidence.name[rows], : found.shape[1]]
+    weights = space.lacks(evidence.terms[rows], words) * space.weights[words]
+    return np.asarray((weights * found**2).sum(axis=2) / (weights.sum(axis=2) + 1e-3)).T
 
 
 def probability(log_odds: np.ndarray) -> np.ndarray:
@@ -133,7 +146,7 @@ def probability(log_odds: np.ndarray) -> np.ndarray:
 def choose(listed: Shortlist, chances: np.ndarray, none: float = 1, several: float = 1) -> list[int]:
     """Places in the shortlist, best first. No two are in one line of descent or rest on the same words.
 
-    `none` and `several` fall from 1 to 0 as such answers get rarer than usual.
+    `none` and `several` say how common such answers are, where 1 is usual.
     """
     chosen: list[int] = []
     further = max(_LEAST, (1 - (1 - _SHARE) * several) * chances.max())

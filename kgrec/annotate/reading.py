@@ -2,14 +2,17 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from kgrec.annotate.dictionary import Dictionary, Occurrence
+from kgrec.annotate.dictionary import Occurrence
+from kgrec.annotate.space import Space
+from kgrec.annotate.vocabulary import Vocabulary
+from kgrec.annotate.words import coded_tokens, is_function_word, without_abbreviations
 from kgrec.text.clauses import Claim, Clause, clauses
-from kgrec.text.tokens import FUNCTION_WORDS, Token, tokens
+from kgrec.text.tokens import Token
 
 _INSIDE_A_PHRASE = {"a", "an", "the", "of", "in", "for", "to"}
 _TAG = re.compile(r"</?(b|i|u|em|strong|sub|sup|br|p)>", re.IGNORECASE)
@@ -36,17 +39,22 @@ class Passage:
         return [self.text[run[0].start : run[-1].end].lower() for _, run in self.phrases]
 
 
-def without_markup(text: str) -> str:
-    """Databases of descriptors export their web pages' tags and entities."""
-    return html.unescape(_TAG.sub(" ", text))
+def plain(text: str) -> str:
+    """Without abbreviations that it spells out, or the tags and entities that databases of descriptors export."""
+    return without_abbreviations(html.unescape(_TAG.sub(" ", text)))
 
 
-def affirmed(text: str, occurrences: list[Occurrence], dictionary: Dictionary) -> list[Clause]:
-    """The clauses that call nothing absent or normal. A name such as `absent speech` denies nothing."""
+def affirmed(
+    text: str, occurrences: list[Occurrence], vocabulary: Vocabulary, is_specimen: Callable[[int], bool]
+) -> list[Clause]:
+    """The clauses that call nothing absent, and nothing normal but a specimen.
+
+    A name such as `absent speech` denies nothing.
+    """
 
     def names_a_specimen(clause: Clause) -> bool:
         inside = (found for found in occurrences if clause.start <= found.start < clause.end)
-        return any(dictionary.vocabulary.is_specimen(found.names[0].term) for found in inside)
+        return vocabulary.is_of_specimens or any(is_specimen(found.names[0].term) for found in inside)
 
     whole = len(text.strip())
     names = [(start, end) for start, end, _ in occurrences if " " in text[start:end] or end - start == whole]
@@ -57,12 +65,13 @@ def affirmed(text: str, occurrences: list[Occurrence], dictionary: Dictionary) -
     ]
 
 
-def passages(text: str, dictionary: Dictionary) -> list[Passage]:
-    text = without_markup(text)
-    occurrences = dictionary.find(text)
+def passages(text: str, space: Space) -> list[Passage]:
+    text = plain(text)
+    occurrences = space.dictionary.find(text)
+    kept = affirmed(text, occurrences, space.vocabulary, space.is_specimen)
     groups: list[list[Phrase]] = []
     size = _PASSAGE_WORDS
-    for phrase in _phrases(tokens(text), affirmed(text, occurrences, dictionary), occurrences):
+    for phrase in _phrases(text, kept, occurrences):
         if size >= _PASSAGE_WORDS:
             groups.append([])
             size = 0
@@ -76,21 +85,20 @@ def passages(text: str, dictionary: Dictionary) -> list[Passage]:
     return [Passage(text, group, within(group)) for group in groups]
 
 
-def _phrases(found: list[Token], kept: list[Clause], occurrences: list[Occurrence]) -> Iterator[Phrase]:
+def _phrases(text: str, kept: list[Clause], occurrences: list[Occurrence]) -> Iterator[Phrase]:
     clause_at = {at: clause for clause in kept for at in range(clause.start, clause.end)}
     in_a_name = {at for start, end, _ in occurrences for at in range(start, end)}
 
-    def is_function_word(token: Token) -> bool:
-        return token.word in FUNCTION_WORDS and token.end - token.start == len(token.word)
-
     def phrase_of(token: Token) -> Clause | None:
         parts = (
-            is_function_word(token) and token.word not in _INSIDE_A_PHRASE and token.start not in in_a_name
+            is_function_word(token, text)
+            and token.word not in _INSIDE_A_PHRASE
+            and token.start not in in_a_name
         )
         return None if parts else clause_at.get(token.start)
 
-    for clause, run in groupby(found, phrase_of):
-        content = [token for token in run if not is_function_word(token)]
-        if clause and any(token.word.isalpha() for token in content):
+    for clause, run in groupby(coded_tokens(text), phrase_of):
+        content = [token for token in run if not is_function_word(token, text)]
+        if clause and any(token.word[0].isalpha() for token in content):
             for start in range(0, len(content), _PHRASE_WORDS):
                 yield Phrase(clause, content[start : start + _PHRASE_WORDS])

@@ -1,7 +1,7 @@
 """A vocabulary as vectors, and as weighted words."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from rapidfuzz import process
@@ -12,8 +12,9 @@ from kgrec.annotate.attributes import ATTRIBUTES
 from kgrec.annotate.dictionary import Dictionary, is_acronym, spelling
 from kgrec.annotate.swaps import Swaps
 from kgrec.annotate.vocabulary import Vocabulary
+from kgrec.annotate.words import name_words
 from kgrec.text.embedder import Vectors, unit
-from kgrec.text.tokens import FUNCTION_WORDS, stem
+from kgrec.text.tokens import stem
 
 Embed = Callable[[Sequence[str]], Vectors]
 
@@ -22,6 +23,11 @@ SAME_STEM, _TYPO, _AT_MOST_RELATED = 0.97, 0.96, 0.9  # How alike two words are;
 _SHORTEST_TYPO = 6
 _PRIOR_TERMS = 200  # Keeps word weights sensible in a vocabulary of a few terms.
 _UNKNOWN_WEIGHT, _NUMBER_WEIGHT = 0.7, 0.3
+_THINGS = ("organ", "tissue", "cell", "part of the body", "anatomical structure", "part of a plant")
+_FINDINGS = ("disease", "symptom", "trait", "measurement", "ability", "abnormality", "behavior")
+_THINGHOOD = (
+    0.04  # By how much a specimen is nearer to the first, in cosine. Chosen on a few dozen everyday words.
+)
 
 
 class TermVectors:
@@ -44,6 +50,7 @@ class Space:
         self.dictionary = dictionary
         self.vocabulary = vocabulary = dictionary.vocabulary
         self.vectors = vectors
+        self._embed = embed
         self.centre = unit(vectors.descriptions.mean(axis=0))
         self.kinds = np.array([name.kind for name in vocabulary.names])
         self.acronyms = np.array([is_acronym(name.text) for name in vocabulary.names])
@@ -53,7 +60,8 @@ class Space:
         )
         self.children = _tally([above for term in terms for above in vocabulary.parents(term)], len(terms))
 
-        content = [list(dict.fromkeys(_content(name)))[:NAME_WORDS] for name in dictionary.words]
+        spelled = (map(dictionary.base, name_words(name.text)) for name in vocabulary.names)
+        content = [list(dict.fromkeys(name))[:NAME_WORDS] for name in spelled]
         self.words = sorted({word for name in content for word in name})
         self.word_numbers = {word: number for number, word in enumerate(self.words)}
         self.word_vectors = embed(self.words)
@@ -75,6 +83,7 @@ class Space:
         words, width = self.name_words[rows, places], len(self.words) + 1
         shape = (len(self.vocabulary), width)
         uses = csr_array((np.ones(len(rows), np.float32), (self.vectors.owners[rows], words)), shape).sign()
+        self._uses = np.unique(self.vectors.owners[rows] * width + words)
         counts = uses.sum(axis=0)
         total = len(self.vocabulary) + _PRIOR_TERMS
         self.weights = np.zeros(width, np.float32)
@@ -91,6 +100,23 @@ class Space:
     def label_words(self, terms: np.ndarray) -> np.ndarray:
         return np.asarray(self.name_words[self.vectors.first_names[terms]])
 
+    def lacks(self, terms: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """For each term, which of a matrix of words are in none of its names."""
+        pairs = terms[:, None, None] * len(self.weights) + words
+        return np.asarray(self._uses.take(np.searchsorted(self._uses, pairs), mode="clip") != pairs)
+
+    def is_specimen(self, term: int) -> bool:
+        """Where the hierarchy says nothing of a term, the model judges by the head word of its label."""
+        is_known = self.vocabulary.is_specimen(term)
+        if is_known or self.vocabulary.ancestors(term):
+            return is_known
+        heads = spelling(self.vocabulary.label(term).text.split(" of ")[0])[-1:]
+        return any(self.vector(self.dictionary.base(head)) @ self._thinghood > _THINGHOOD for head in heads)
+
+    @cached_property
+    def _thinghood(self) -> Vectors:
+        return np.asarray(self._embed(_THINGS).mean(axis=0) - self._embed(_FINDINGS).mean(axis=0))
+
     def is_novel(self, word: str) -> bool:
         """Whether a word is worth embedding: it is no code, and no form of one of the vocabulary's."""
         return len(word) > 2 and word.isalpha() and stem(word) not in self.with_stem
@@ -102,8 +128,9 @@ class Space:
 
     def weight(self, word: str) -> float:
         known = self.word_numbers.get(word)
-        weight = _UNKNOWN_WEIGHT if known is None else float(self.weights[known])
-        return weight if word.isalpha() else weight * _NUMBER_WEIGHT
+        if known is None:
+            return _UNKNOWN_WEIGHT * (1 if word.isalpha() else _NUMBER_WEIGHT)
+        return float(self.weights[known]) * (1 if word[0].isalpha() else _NUMBER_WEIGHT)
 
     def likeness(self, words: Sequence[str], cosines: Vectors) -> tuple[Vectors, Vectors]:
         """How alike, and how opposed, each of the words is to each of the vocabulary's, given their cosines."""
@@ -135,23 +162,19 @@ class Space:
         found |= dict.fromkeys(self.with_stem.get(f"{word.removesuffix('s')}less", []), (0, 0, 1))
         if same := self.with_stem.get(stem(word)):
             found |= dict.fromkeys(same, (0, SAME_STEM, 0))
-        elif len(word) >= _SHORTEST_TYPO:
-            typos = process.extract(word, self.words, scorer=OSA.distance, score_cutoff=1)
-            found |= {at: (0, _TYPO, 0) for *_, at in typos}
+        elif len(word) >= _SHORTEST_TYPO and word.isalpha():
+            for form in {word, word.removesuffix("s")}:  # A misspelt plural has no known singular.
+                typos = process.extract(form, self.words, scorer=OSA.distance, score_cutoff=1)
+                found |= {at: (0, _TYPO, 0) for *_, at in typos}
         found |= dict.fromkeys(own, (0, 1, 0))
         return np.array([*found], np.int64), *np.array([*found.values()], np.float32).reshape(-1, 3).T
 
     def _stems_of(self, term: int) -> frozenset[str]:
         """The stems in a term's names and definition."""
         first, last = self.vectors.first_names[term : term + 2]
-        words = [*map(self.dictionary.base, spelling(self.vocabulary.term(term).definition or ""))]
-        return frozenset(
-            map(stem, words + [word for name in self.dictionary.words[first:last] for word in name])
-        )
-
-
-def _content(name: tuple[str, ...]) -> Sequence[str]:
-    return [word for word in name if word not in FUNCTION_WORDS] or name
+        defined = map(self.dictionary.base, spelling(self.vocabulary.term(term).definition or ""))
+        named = set(self.name_words[first:last].ravel().tolist()) - {len(self.words)}
+        return frozenset(map(stem, [*defined, *map(self.words.__getitem__, named)]))
 
 
 def _tally(terms: list[int], size: int) -> np.ndarray:

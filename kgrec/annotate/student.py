@@ -46,7 +46,7 @@ class Student:
 
     def _reading(self, texts: list[str]) -> dict[str, list[Weighed]]:
         known, space = self._read, self.space
-        new = {text: passages(text, space.dictionary) for text in texts if text not in known}
+        new = {text: passages(text, space) for text in texts if text not in known}
         asked = list(queries([passage for own in new.values() for passage in own], space, self._embed))
         found: Iterator[Weighed] = (
             weigh(each, space)[1] for each in gather(asked, space, self._embed, [()] * len(asked))

@@ -22,6 +22,7 @@ _SPECIMENS = {
     "plant anatomical entity",
 }
 _DESCRIPTION_LENGTH = 240
+_SAMPLE = 50  # Terms.
 KINDS = tuple(NameKind)
 _SCOPES = [SynonymScope.__members__.get(kind.name) for kind in KINDS]
 
@@ -49,7 +50,7 @@ class Vocabulary:
         self._places = {number: place for place, number in enumerate(self._numbers)}
         self._more_names = more_names
         self.ancestors = cache(self._ancestors)
-        self._wholes = cache(lambda number: index.hierarchy.ancestors(number, IS_A_OR_PART_OF))
+        self.above = cache(self._above)
 
     @cached_property
     def allowed_names(self) -> np.ndarray:
@@ -88,14 +89,24 @@ class Vocabulary:
     def _ancestors(self, term: int) -> list[int]:
         return self.among(self.index.hierarchy.ancestors(self._numbers[term], IS_A))
 
+    def _above(self, term: int) -> frozenset[int]:
+        """What the term is a kind or a part of."""
+        return frozenset(self.among(self.index.hierarchy.ancestors(self._numbers[term], IS_A_OR_PART_OF)))
+
     def lies_below(self, term: int, other: int) -> bool:
         """Whether a term is the other, or a kind or a part of it."""
-        return term == other or self._numbers[other] in self._wholes(self._numbers[term])
+        return term == other or other in self.above(term)
 
     def is_specimen(self, term: int) -> bool:
         """Whether the term is a physical thing. A normal liver is still a liver; a normal height is no finding."""
-        lineage = self.index.hierarchy.ancestors(self._numbers[term], IS_A)
+        lineage = self._numbers[term], *self.index.hierarchy.ancestors(self._numbers[term], IS_A)
         return any((self.index.at(number).label or "").lower() in _SPECIMENS for number in lineage)
+
+    @cached_property
+    def is_of_specimens(self) -> bool:
+        """Whether nearly all the terms are, going by an even sample of them."""
+        sample = range(0, len(self), len(self) // _SAMPLE + 1)
+        return sum(map(self.is_specimen, sample)) > 0.9 * len(sample)
 
     def description(self, term: int) -> str:
         """The label and the start of the definition."""

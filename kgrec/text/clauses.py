@@ -59,24 +59,30 @@ _DETERMINER = _pattern(r"""
       (?P<ABSENT> no(?!\slonger) | not(?!\s(only|normal|otherwise)) | \w+n['’]t | never | none | neither | without
         | den(y|ies|ied) | negative\sfor | free\s(of|from) | absence\sof | absent )
     | (?P<NORMAL> (?<!than\s)(?<!above\s)(?<!below\s)(?<!not\s)
-        (normal|unaffected|unaltered|unchanged|unremarkable|uneventful) )
+        (normal|healthy|unaffected|unaltered|unchanged|unremarkable|uneventful) )
     )(?=\s)
 """)
 _SCOPE_END = {
     Claim.ABSENT: _pattern(rf"""\b(
         and\s(?=(an?|the|s?he|it|they|his|her|its|their|there|has|had|have|{_BE}|\w+ed)\b|\w+\s\w)
         | with | because | due\sto | who | which | until )"""),
-    Claim.NORMAL: _pattern(r"\b(and|with|because|due\sto|who|which|until)\b"),
+    Claim.NORMAL: _pattern(r"\b(and|with|without|no|because|due\sto|who|which|until)\b"),
 }
 _LEFT_OPEN = _pattern(r"(\b(can)?not|n['’]t)\s(be\s|been\s)?(\w+ly\s)?(ruled?\sout|excluded?)\b")
-_MAIN_VERB = _pattern(
-    rf"{_VERB.pattern}|\b(develop(s|ed)?|present(s|ed))\b"
-)  # It ends the scope of "without".
+# It ends the scope of a cue that may lie in the subject: "healthy mice developed tumours".
+_MAIN_VERB = _pattern(rf"{_VERB.pattern}|\b(develop(s|ed)?|present(s|ed))\b")
 _DENIES_A_WHOLE_LIST = _pattern(r"\b(den(y|ies|ied)|negative\sfor)\b")
 _JOINT = _pattern(r"\b(and|with)\b")
+_PREDICATE_END = _pattern(r"\b(and|with|until)\b")
 _CLOSES_A_DENIED_LIST = _pattern(r"\bn?or\b")
 _PLURAL_SUBJECT = _pattern(r"\band\b.*\b(are|were)\b")
 _SINGULAR_SUBJECT = _pattern(r"\b(and\b(?!.*\band\b).*\b(is|was)|with\b(?!.*\bwith\b).*\bbeing)\b")
+_CONTROL = _pattern(r"controls?")
+# One of these is in every cue above.
+_CUE = re.compile(
+    r"\bno|n['’]t|ne(?:ver|ither|gative)|without|den[yi]|free|absen|ruled|exclud|:|\bun"
+    r"|healthy|similar|comparable|identical|indistinguishable|same|appropriate|intact|control"
+)
 _WORD = re.compile(r"\w")
 _LONGEST_LIST = 12  # Clauses.
 _LONGEST_SUBJECT = 300  # Characters.
@@ -102,6 +108,11 @@ def clauses(text: str, names: Iterable[Span] = ()) -> list[Clause]:
             if _WORD.search(masked, start, end):
                 found.append(Clause(*_trimmed(masked, start, end), number, claim))
     return found
+
+
+def has_cue(text: str) -> bool:
+    """A quick test. A text that fails it calls nothing absent or normal."""
+    return bool(_CUE.search(text.casefold()))
 
 
 def _between(separator: re.Pattern[str], text: str, start: int, end: int) -> Iterator[Span]:
@@ -153,10 +164,13 @@ def _own_claims(text: str, start: int, end: int) -> Iterator[tuple[int, int, Cla
     if colon and value and filled_key(".".join(value.strip()) if len(value.strip()) == 2 else value) is None:
         yield start, end, Claim.ABSENT
         return
+    if _CONTROL.fullmatch(text, start, end):
+        yield start, end, Claim.NORMAL
+        return
     for cue in _PREDICATE.finditer(text, start, end):
         subject = _subject(text, start, cue.start())
         yield from _determined(text, start, subject)
-        joint = _JOINT.search(text, cue.end(), end)
+        joint = _PREDICATE_END.search(text, cue.end(), end)
         stop = joint.start() if joint else end
         if subject < stop:
             yield subject, stop, Claim(str(cue.lastgroup))
@@ -181,7 +195,7 @@ def _determined(text: str, start: int, end: int) -> Iterator[tuple[int, int, Cla
     while cue := _DETERMINER.search(text, start, end):
         claim = Claim(str(cue.lastgroup))
         stop = _SCOPE_END[claim].search(text, cue.end(), end)
-        if cue[0].lower() == "without":
+        if claim is Claim.NORMAL or cue[0].lower() == "without":
             stop = _MAIN_VERB.search(text, cue.end(), stop.start() if stop else end) or stop
         if start < cue.start():
             yield start, cue.start(), Claim.PRESENT

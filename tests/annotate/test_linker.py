@@ -34,6 +34,7 @@ def link(shared_demo):
         ("tissue", "heart biopsy", "heart"),
         ("cell_type", "T-cells", "T cell"),
         ("cell_type", "peripheral blood mononuclear cells (PBMCs)", "peripheral blood mononuclear cell"),
+        ("cell_type", "natural killer (NK) cells", "natural killer cell"),
         ("disease", "Chronic Myeloid Leukaemia", "chronic myeloid leukemia"),
         ("disease", "COPD", "chronic obstructive pulmonary disease"),
         ("tissue", "UBERON:0002107", "liver"),
@@ -61,6 +62,7 @@ def test_a_value_that_comes_down_to_a_name_is_linked(link, field, text, label):
         ("disease", "ad"),
         ("tissue", "liver and lung"),
         ("tissue", "non-liver"),
+        ("tissue", "liver (IV)"),
         ("tissue", "L"),
         ("tissue", "liver?"),
         ("tissue", "lung (UBERON:0002107)"),
@@ -125,3 +127,10 @@ def test_a_synonym_that_other_organs_have_one_of_is_left_for_review(graph, write
     rows = write("a.csv", "tissue\nfundus\nocular fundus\n")
     assert graph.load_records(rows, "t", bind={"tissue": Binding("ex")}).linked == {"tissue": (1, 2)}
     assert [value.text for value in graph.curation.unlinked("t", "tissue")] == ["fundus"]
+
+
+def test_a_synonym_that_drops_the_word_which_tells_its_kind_is_left_for_review(obo):
+    gut = 'intestinal villus\nsynonym: "villus" EXACT []'
+    assert not Lexicon(obo(gut).terms, Scope()).linker.link("villi").needs_review
+    terms = obo(gut, "chorionic villus", "arachnoid villus").terms
+    assert Lexicon(terms, Scope()).linker.link("villi").needs_review

@@ -9,6 +9,7 @@ import pytest
 from huggingface_hub import try_to_load_from_cache
 
 from kgrec import KnowledgeGraph, Workflow
+from kgrec.annotate.evidence import best
 from kgrec.model import progress
 from kgrec.model.errors import Unavailable
 from kgrec.text.embedder import DEFAULT_MODEL, OnnxEmbedder
@@ -20,6 +21,12 @@ def test_vectors_carry_meaning_and_ignore_their_batch(embedder):
     head, microcephaly, oil, _ = vectors = embedder.embed(TEXTS)
     assert head @ microcephaly > head @ oil
     assert np.array_equal(vectors, [embedder.embed([text])[0] for text in TEXTS])
+
+
+@pytest.mark.parametrize("size", [3, 500, 50_000])
+def test_the_highest_scores_are_found_among_few_and_many(size):
+    scores = np.random.default_rng(0).random(size)
+    assert set(best(scores, 8)) == set(np.argsort(scores)[-8:])
 
 
 def test_a_model_can_come_from_a_folder(embedder):

@@ -108,6 +108,34 @@ def test_inputs_that_trip_other_tools(obo, workflow):
     assert {row.text: [(m.term.label, m.relation) for m in row.terms] for row in found} == expected
 
 
+@pytest.mark.parametrize(
+    ("terms", "text", "expected"),
+    [
+        (["liver", "height", "liver function"], "normal liver", {"liver"}),
+        (["liver", "height", "liver function"], "normal height", set()),
+        (["liver", "height", "liver function"], "normal liver function", set()),
+        (["impulse control disorder", "asthma"], "healthy control", set()),
+        (["impulse control disorder", "asthma"], "Control", set()),
+        (
+            ["vitamin A deficiency", "vitamin D deficiency"],
+            "mild deficiency of vitamin A",
+            {"vitamin A deficiency"},
+        ),
+        (["macrophage", "megakaryocyte"], "macrophgaes", {"macrophage"}),
+        (["tissue", "brain\nis_a: EX:3", "organ"], "tumour brain tissue", {"brain"}),
+        (["skin", 'semicircular canal\nsynonym: "SCC" EXACT []'], "squamous cell carcinoma (SCC)", set()),
+        (["brain", "amygdala\nrelationship: part_of EX:1"], "brain (amygdala)", {"amygdala"}),
+    ],
+)
+def test_auto_reads_messy_values(obo, labels, terms, text, expected):
+    assert labels(*obo(*terms).annotate([text])) == expected
+
+
+def test_a_normal_specimen_need_not_be_named_word_for_word(obo, labels):
+    graph = obo("anatomical entity", "cerebellum\nis_a: EX:1", "liver\nis_a: EX:1")
+    assert labels(*graph.annotate(["normal cerebelum"])) == {"cerebellum"}
+
+
 def test_a_name_of_two_terms_shows_both(obo):
     graph = obo(
         *(f'{label}\nsynonym: "MS" EXACT []' for label in ("multiple sclerosis", "mass spectrometry"))
