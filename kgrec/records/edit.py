@@ -27,7 +27,7 @@ class Edit:
         self._fields = {field.name: field for field in stored.template.fields}
         self._constrained = [field for field in self._fields.values() if field.constraints != Constraints()]
         self._numbers: dict[FieldValue, int] = {}
-        self._unlisted: dict[int, InvalidInput] = {}
+        self._refused: dict[int, InvalidInput] = {}
         self._replaced: list[int] = []
 
     def put(
@@ -44,8 +44,8 @@ class Edit:
             values = list(_in_position(values))
         cells = [self._numbers[value] if value in self._numbers else self._number(value) for value in values]
         positions = [value.position for value in values]
-        if self._unlisted:
-            self._check_listed(cells, row)
+        if self._refused:
+            self._check_kept(cells, row)
         if row is not None:
             before = set(self._stored.placed(row))
             if only is not None:
@@ -99,18 +99,19 @@ class Edit:
         terms = self._linker.terms
         term = terms.get(value.given) if value.given else None
         if term and term.label and not term.obsolete and not permits(terms, field.binding, term.iri):
-            raise InvalidInput(f"The field {field.name!r} is bound, and not to {term.id} ({term.label}).")
-        if is_unlisted(terms, field.binding, value):
+            cause = f"The field {field.name!r} is bound, and not to {term.id} ({term.label})."
+            self._refused[number] = InvalidInput(cause)
+        elif is_unlisted(terms, field.binding, value):
             choices = (option.value for option in field.binding.options)
             hint = NotFound.among("option", value.text or value.given or "", choices)
-            self._unlisted[number] = InvalidInput(f"The field {field.name!r} has a list of values. {hint}")
+            self._refused[number] = InvalidInput(f"The field {field.name!r} has a list of values. {hint}")
 
-    def _check_listed(self, cells: list[int], row: int | None) -> None:
-        """A record may keep a value that it had before its field got a list."""
+    def _check_kept(self, cells: list[int], row: int | None) -> None:
+        """A record may keep a value that it had before its binding or the ontologies changed."""
         had = () if row is None else [value for value, _ in self._stored.placed(row)]
         for number in cells:
-            if number in self._unlisted and self.draft.values[number] not in had:
-                raise self._unlisted[number]
+            if number in self._refused and self.draft.values[number] not in had:
+                raise self._refused[number]
 
     def _check(self, values: list[Value], positions: list[Position]) -> None:
         by_field: dict[str, list[FieldValue]] = {field.name: [] for field in self._constrained}

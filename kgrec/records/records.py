@@ -150,9 +150,10 @@ class Records:
         with table.lock:
             held = [value for value, _ in table.placed(table.rows[id])] if id in table.rows else []
         read = {
-            (value.field, text, term): value
+            (value.field, text, iri): value
             for value in held
             if (term := value.term or value.given)
+            for iri in (terms.cite(term).iri, term)
             for text in (value.text, value.text or terms.label(term))
         }
         return {

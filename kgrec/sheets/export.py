@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from kgrec.formats.records.layout import Entry, laid_out
+from kgrec.formats.records.additions import GIVEN, LinkCell
+from kgrec.formats.records.layout import Beside, Entry, laid_out
 from kgrec.formats.table_writer import check_rows, table_format, write_table
 from kgrec.graph import KnowledgeGraph
 from kgrec.model import progress
 from kgrec.model.files import replacing
 from kgrec.model.records import FieldValue
 from kgrec.records.bindings import offers_terms
+from kgrec.records.table import Value
 from kgrec.sheets.terms import term_cells
+from kgrec.terms.index import TermIndex
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,7 @@ def export_records(
         used = {number: value for number, value in enumerate(table.values) if table.uses[number]}
     if format == "xlsx":
         check_rows(len(rows) + 1)
-    cells = {  # A record's own term is shown even where the binding refuses it, or loading would lose it.
-        number: (FieldValue(v.field, v.text), term_cells(terms, [replace(v, term=None) if v.given else v]))
-        for number, v in used.items()
-    }
+    cells = {number: (FieldValue(v.field, v.text), _beside(terms, v)) for number, v in used.items()}
 
     def entries() -> Iterator[Entry]:
         for row in rows:
@@ -57,3 +55,11 @@ def export_records(
     with replacing(Path(output)) as file:
         write_table(file, format, header, progress.track(lines, f"Writing {Path(output).name}", len(rows)))
     return RecordExport(len(rows), *header[:2])
+
+
+def _beside(terms: TermIndex, value: Value) -> Beside:
+    """A record's own term is shown as it was given, even if refused or merged since, or loading would lose it."""
+    if not value.given:
+        return term_cells(terms, [value])
+    id = terms.prefixes.compress(value.given)
+    return id, terms.label(value.given) or "", str(LinkCell(GIVEN, id, value.text))

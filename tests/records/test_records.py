@@ -1,6 +1,6 @@
 import pytest
 
-from kgrec import Binding, Field, FieldValue, KgrecError, Option, Relation, Scope, Template
+from kgrec import Binding, Field, FieldValue, KgrecError, Option, Relation, Scope, Template, export_records
 from kgrec.model.errors import Conflict, InvalidInput, NotFound
 from kgrec.model.records import Constraints
 from kgrec.model.shipped import ONTOLOGIES
@@ -182,3 +182,25 @@ def test_a_datatype_that_is_not_checked_is_pointed_out(graph):
         assert warnings(datatype) == []
         with pytest.raises(InvalidInput, match="must be"):
             save(graph, template="t", dose="plenty")
+
+
+@pytest.mark.parametrize("binding", [Binding("ex"), Binding(under="EX:3")])
+def test_a_records_own_term_outlasts_a_merger_and_a_new_binding(graph, write, tmp_path, binding):
+    def release(name, liver):
+        terms = f"[Term]\nid: EX:2\nname: liver\n{liver}\n\n[Term]\nid: EX:3\nname: kidney\n"
+        graph.load_ontology(write(name, f"format-version: 1.4\nontology: ex\n\n{terms}"), "ex")
+
+    release("old.obo", "\n[Term]\nid: EX:1\nname: hepar")
+    graph.templates.save(Template("t", (Field("organ", Binding("ex")), Field("age"))))
+    graph.records.save("t", [FieldValue("organ", "a lobe", "EX:1")], "r")
+    release("new.obo", "alt_id: EX:1")
+    graph.templates.bind("t", {"organ": binding})
+
+    export_records(graph, "t", tmp_path / "t.csv")
+    assert graph.load_records(tmp_path / "t.csv", "t").unchanged == 1
+    graph.records.save("t", [FieldValue("organ", "a lobe", "EX:2"), FieldValue("age", "5")], "r")
+    [given] = graph.sparql("SELECT ?term { ?value kgrec:givenTerm ?term }").rows()
+    assert given["term"].endswith("EX_1")
+    if binding.under:
+        with pytest.raises(InvalidInput, match="not to EX:2"):
+            graph.records.save("t", [FieldValue("organ", "a lobe", "EX:1")], "another")
