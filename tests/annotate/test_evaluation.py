@@ -5,6 +5,8 @@ import pytest
 
 from kgrec import Cutoffs, Scope, Workflow
 from kgrec.evaluate.annotate import Example, cross_validate, ids, score
+from kgrec.evaluate.annotate_files import read_examples
+from kgrec.formats.records import ReadOptions
 
 HP = Scope(("hp",))
 FEVER, COUGH, SEIZURE = "HP:0001945", "HP:0012735", "HP:0001250"
@@ -26,6 +28,13 @@ def test_a_row_is_never_taught_by_its_own_group(shared_demo):
     assert ids(
         cross_validate(shared_demo.annotator, shared_demo.terms, examples, Workflow.AUTO, Cutoffs())
     ) == [[], []]
+
+
+def test_gold_terms_are_separated_as_in_a_file_of_mappings(shared_demo, write):
+    file = write("gold.tsv", f"text\tgold\none\t{FEVER}|{COUGH}\ntwo\t{FEVER}; {COUGH}\nthree\tNA\n")
+    examples, _ = read_examples(file, ReadOptions(), shared_demo.terms, HP, {}, None)
+    both = tuple(map(shared_demo.terms.current, (FEVER, COUGH)))
+    assert [example.gold for example in examples] == [both, both, ()]
 
 
 def test_the_papers_predictions_score_as_published(graph, data, kgrec, store):
