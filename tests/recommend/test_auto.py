@@ -231,6 +231,19 @@ def test_scores_are_probabilities_on_data_unlike_that_of_the_defaults(graph, loa
     assert calibration_error(*np.array(outcomes).T) < 0.1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_records_correct_default_weights_that_are_too_sure(graph, load, form, seed):
+    """The disease names the organ, yet three samples in ten are of blood."""
+    random, organs = Random(seed), ["liver", "lung", "breast", "colon", "kidney", "brain"]
+    rows = [
+        (f"{organ} cancer", organ if random.random() < 0.7 else "blood", random.choice(["male", "female"]))
+        for organ in random.choices(organs, k=600)
+    ]
+    load(["disease", "tissue", "sex"], rows)
+    found = [graph.recommend("t", "tissue", form(disease=f"{organ} cancer")) for organ in organs]
+    assert 0.15 < np.mean([each.score for some in found for each in some if each.value == "blood"]) < 0.45
+
+
 def test_field_names_play_no_part(graph, tmp_path, form):
     random = Random(0)
     rows = [(f"s{n // 4}", random.choice("abc") * 3, random.choice(["x ray", "y ray"])) for n in range(60)]

@@ -6,6 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+_MOST_STEPS = 20
+_SETTLED = 2.0  # Twice what one more step is expected to take off the loss.
+
 
 class Lesson(NamedTuple):
     """A row of evidence for each candidate, and which one was right: -1 for none of them."""
@@ -76,7 +79,8 @@ class Network:
     def adapted(self, lessons: Sequence[Lesson], stiffness: float) -> Self:
         """With the outer weights that best explain the lessons, under a normal prior around these.
 
-        `stiffness` is the prior's precision. The problem is convex, and a few Newton steps solve it.
+        `stiffness` is the prior's precision. The problem is convex, and Newton's method solves it. Where these
+        weights are sure and wrong its steps overshoot by far, so each is halved until it helps.
         """
         if not lessons:
             return self
@@ -87,11 +91,17 @@ class Network:
         def cost(weights: np.ndarray) -> float:
             return batch.loss(layer @ weights) + stiffness / 2 * float(((weights - self.outer) ** 2).sum())
 
-        for _ in range(3):
+        least = cost(outer)
+        for _ in range(_MOST_STEPS):
             chance = batch.chances(layer @ outer).astype(np.float32)
             weighted = layer * chance[:, None]
             means = np.add.reduceat(weighted, batch.starts)
             slope = means.sum(0) - layer[batch.right].sum(0) + stiffness * (outer - self.outer)
             step = np.linalg.solve(weighted.T @ layer - means.T @ means + prior, slope).astype(np.float32)
-            outer = min((outer - size * step for size in (1, 0.5, 0.2, 0)), key=cost)
+            if slope @ step < _SETTLED:
+                break
+            for halvings in range(_MOST_STEPS):
+                if (tried := cost(moved := outer - step / 2**halvings)) < least:
+                    outer, least = moved, tried
+                    break
         return replace(self, outer=outer)
