@@ -17,6 +17,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from kgrec.api.graphql.context import MAX_COST, Context, NeedsThread, TooCostly
+from kgrec.api.graphql.direct import DirectExecutor
 from kgrec.api.graphql.documents import Document, Invalid, prepare
 from kgrec.api.graphql.schema import schema
 from kgrec.api.negotiation import negotiate
@@ -101,6 +102,7 @@ def _execute(document: Document, operation: _Operation, context: Context, writes
             context_value=context,
             variable_values=operation.variables,
             operation_name=operation.operation_name,
+            executor_class=DirectExecutor,
         )
     except TooCostly:
         raise LimitExceeded(
