@@ -67,7 +67,10 @@ class Graphs:
             graphs = sorted({graph or default for graph in converted.graphs})
             at_most(MAX_GRAPHS, len(graphs), "graphs in one file")
             if reserved := [graph for graph in graphs if not self._is_users(graph)]:
-                cause = f"the graph {reserved[0]} is one that kgrec manages. `kgrec restore` brings back a whole store."
+                cause = (
+                    f"the graph {reserved[0]} is one that kgrec manages. "
+                    "To copy a store, give `kgrec restore` a file from `kgrec backup`."
+                )
                 raise InvalidFile.at(file, None, cause)
             with self._journal.slow(), progress.task("Storing triples"):
                 replaced = [graph for graph in graphs if graph in self._journal.editions]

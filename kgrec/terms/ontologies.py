@@ -84,7 +84,9 @@ class Ontologies:
                 replaced = self._named(name) if changed and name in self._editions() else None
                 warnings = converted.warnings
                 if changed:
-                    warnings += self._store(source, triples, name, edition, converted.prefixes)
+                    warnings += self._store(source, triples, name, edition, converted.prefixes) + self._twins(
+                        name
+                    )
                 return OntologyLoad(self._named(name), self._journal.revision, changed, replaced, warnings)
 
     def remove(self, name: str) -> int:
@@ -165,6 +167,17 @@ class Ontologies:
         for entry in (*source.own, *source.imported):  # A property path can't look inside a restriction.
             for whole in entry.part_of:
                 yield f"<{entry.iri}> {KGREC.partOf} <{whole}> ."
+
+    def _twins(self, name: str) -> list[str]:
+        """A new release whose file has another name would otherwise seem to have replaced the old one."""
+        held = self.index.ontologies
+        own = set(held[name].own.tolist())
+        return [
+            f"Most of these terms are also {other}'s own. Where the two differ, {min(name, other)} wins. "
+            f"For a new release, remove {name} and load it with --name {other}."
+            for other, theirs in held.items()
+            if other != name and 2 * len(own.intersection(theirs.own.tolist())) > len(own)
+        ]
 
     def _cycles(self, source: Source) -> list[str]:
         found = cycles({entry.iri: entry.is_a for entry in (*source.own, *source.imported)})

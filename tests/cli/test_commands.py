@@ -60,6 +60,7 @@ def test_bad_input_is_explained(demo_store, kgrec, write):
         (("recommend", "samples", "tissue", "liver"), "Expected FIELD=VALUE"),
         (("sparql", "SELEC"), "syntax error"),
         (("export", "-o", "all.pdf"), "not an RDF format"),
+        (("export", "-o", "all.csv.gz", "--template", "samples"), "A table is written as"),
     ]:
         failed = kgrec(*arguments, fails=True)
         assert cause in failed.stderr

@@ -161,3 +161,12 @@ def test_the_three_forms_of_a_release_give_the_same_terms(data, tmp_path):
     obo = terms("obo")
     assert len(obo) == 2615
     assert obo == terms("owl") == terms("json")
+
+
+def test_a_release_under_another_name_is_pointed_out(graph, load, write):
+    load("EX:1; name: old")
+    assert load("OT:1; name: other", "EX:1; name: a copy", name="ot").warnings == []
+    release = write("ex-2.obo", "format-version: 1.4\nontology: ex\n\n[Term]\nid: EX:1\nname: new\n")
+    [warning] = graph.load_ontology(release).warnings
+    assert "ex wins" in warning and "--name ex." in warning
+    assert graph.terms.label("EX:1") == "old"

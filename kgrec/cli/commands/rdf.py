@@ -80,7 +80,8 @@ def export(
 
     if name and template:
         raise InvalidInput("Give only one of --graph and --template.")
-    if (format or (output.suffix[1:] if output else "")).lower() in (*TABLE_FORMATS, *_OTHER_TABLES):
+    suffix = Path(output.name.removesuffix(".gz")).suffix[1:] if output else ""
+    if (format or suffix).lower() in (*TABLE_FORMATS, *_OTHER_TABLES):
         return _export_table(graph, console, output, template or name, format)
     if template:
         name = graph.journal.iris.template(graph.tables.get(template).template.name)
