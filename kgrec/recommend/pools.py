@@ -3,7 +3,7 @@
 from kgrec.model.records import Field
 from kgrec.model.terms import Term
 from kgrec.recommend.showing import commonest, shown
-from kgrec.recommend.typed import fit
+from kgrec.recommend.typed import fit, typed_words
 from kgrec.records.bindings import allowed
 from kgrec.records.table import Table, Value
 from kgrec.terms.index import TermIndex
@@ -23,6 +23,9 @@ class Pools:
         for value, uses in self._values(field, pool):
             spellings[value.text.strip()], term = spellings.get(value.text.strip(), 0) + uses, value.term
         return shown(terms, field, commonest(spellings) if spellings else pool, term)
+
+    def words(self, field: Field, typed: str | None) -> list[str]:
+        return typed_words(typed, lambda pool: bool(self._values(field, pool)))
 
     def fits(self, terms: TermIndex, field: Field, pool: str, typed: list[str]) -> bool:
         """Whether the field's list of values, if it has one, has the value; and what was typed starts the value,

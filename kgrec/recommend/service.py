@@ -10,7 +10,6 @@ from kgrec.recommend import frequency
 from kgrec.recommend.form import Form
 from kgrec.recommend.rules import Mined
 from kgrec.recommend.showing import counted, quoted
-from kgrec.recommend.typed import typed_words
 from kgrec.recommend.views import Views
 from kgrec.records.links import Linker
 from kgrec.records.table import Table
@@ -59,9 +58,10 @@ class Recommender:
             target, form = table.template.field(field), Form.read(table, self._linker(), context)
         if not target.recommended:
             return []
+        words = self._views.pools(table).words(target, typed)
         if strategy is Strategy.RULES:
-            return list(islice(self._by_rules(table, target, form, typed_words(typed)), limit))
-        return list(islice(self._by_counts(table, target, form, typed_words(typed), strategy), limit))
+            return list(islice(self._by_rules(table, target, form, words), limit))
+        return list(islice(self._by_counts(table, target, form, words, strategy), limit))
 
     def review(
         self,

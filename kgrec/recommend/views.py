@@ -21,7 +21,7 @@ from kgrec.records.tables import Tables
 from kgrec.store.cache import Cache
 from kgrec.store.journal import Change, Journal, Kind
 
-_LAYOUT = 7  # Raise it when the way that an index is derived changes.
+_LAYOUT = 8  # Raise it when the way that an index is derived changes.
 
 
 class Views:

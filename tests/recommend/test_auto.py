@@ -1,3 +1,4 @@
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -242,6 +243,40 @@ def test_the_records_correct_default_weights_that_are_too_sure(graph, load, form
     load(["disease", "tissue", "sex"], rows)
     found = [graph.recommend("t", "tissue", form(disease=f"{organ} cancer")) for organ in organs]
     assert 0.15 < np.mean([each.score for some in found for each in some if each.value == "blood"]) < 0.45
+
+
+@pytest.mark.parametrize("waves", [6, 20])
+def test_a_few_large_and_mixed_studies_are_enough_to_fit_on(graph, load, form, waves):
+    """In a survey, one of twelve answers foretells the last nineteen times in twenty."""
+    random, questions = Random(0), [f"q{n}" for n in range(12)]
+    answers = [random.choices(["Yes", "No"], k=12) for _ in range(3100)]
+    rows = [
+        (f"wave {n % waves}", *each, each[3] if random.random() < 0.9 else random.choice(["Yes", "No"]))
+        for n, each in enumerate(answers[100:])
+    ]
+    load(["study", *questions, "last"], rows)
+    forms = [(form(**dict(zip(questions, each, strict=True))), each[3]) for each in answers[:100]]
+    assert sum(graph.recommend("t", "last", given)[0].value == right for given, right in forms) > 80
+
+
+def test_one_large_study_is_read_beyond_a_few_records_of_each_value(graph, load, form):
+    soils = {
+        "".join(site): ["clay", "peat"][n % 2] for n, site in enumerate(product("bdgkmp", "aeiou", "lnrst"))
+    }
+    load(
+        ["study", "site", "core", "soil"],
+        [("s", site, core, soils[site]) for site in soils for core in "123"],
+    )
+    assert {
+        site: graph.recommend("t", "soil", form(site=site), study="s")[0].value for site in soils
+    } == soils
+
+
+def test_records_without_a_study_are_not_counted_among_those_of_studies(graph, load, form):
+    load(["study", "site", "soil"], [("s", "a", "clay"), ("s", "b", "clay"), ("", "c", "clay")])
+    (found,) = graph.recommend("t", "soil")
+    assert (found.support, found.studies) == (3, 1)
+    assert found.explanation == "In 1 record without a study and 2 records of 1 study."
 
 
 def test_field_names_play_no_part(graph, tmp_path, form):

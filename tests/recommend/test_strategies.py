@@ -187,3 +187,12 @@ def test_the_strongest_rules_come_first_without_longer_ones_that_add_nothing(gra
     ]
     assert rules[0].support == 20
     assert {rule.conclusion.field for rule in graph.rules("t")} == {"disease", "sex", "tissue"}
+
+
+@pytest.mark.parametrize("strategy", Strategy)
+def test_a_typed_hyphen_is_a_minus_sign_where_it_completes_a_value(graph, load, strategy):
+    load(["donor", "group"], enumerate(["A+", "A+", "A+", "A-", "AB+", "non-secretor"]))
+    for typed, right in ("A-", "A-"), ("non-", "non-secretor"):
+        assert [each.value for each in graph.recommend("t", "group", typed=typed, strategy=strategy)] == [
+            right
+        ]

@@ -16,7 +16,6 @@ from kgrec.recommend.frequency import Counts
 from kgrec.recommend.items import Item, Items
 from kgrec.recommend.pools import Pools
 from kgrec.recommend.rules import Rules
-from kgrec.recommend.typed import typed_words
 from kgrec.records.table import Table
 from kgrec.terms.index import TermIndex
 
@@ -80,7 +79,10 @@ class Contestants:
         items = [(each.field, each.pool or "") for each in form.values if each.field not in self._free_text]
         question = strategy, field.name, () if strategy is Strategy.MAJORITY else tuple(items), typed
         if question not in self._counted:
-            words, ranked = typed_words(typed), self._ranked(strategy, field.name, list(question[2]))
+            words, ranked = (
+                self._pools.words(field, typed),
+                self._ranked(strategy, field.name, list(question[2])),
+            )
             fitting = (pool for pool in ranked if self._pools.fits(self._terms, field, pool, words))
             self._counted[question] = [Answer(pool, pool, 0) for pool in islice(fitting, RANKS)]
         return self._counted[question]

@@ -157,14 +157,14 @@ class Choices:
 
     def _shown(self, number: int, text: str, iri: str | None) -> tuple[str, Term | None, int, int, str]:
         """A candidate's text and term; the records and studies that have it, and the same in words."""
-        index, records, studies = self.index, 0, 0
+        index, records, studies, loose = self.index, 0, 0, 0
         if number >= 0:
             text, records = commonest(index.spellings[number]), index.values["records"].item(number)
-            studies = index.values["studies"].item(number) - index.values["loose"].item(number)
+            loose = index.values["loose"].item(number)
+            studies = index.values["studies"].item(number) - loose
         text, term = shown(self.terms, self.field, text, iri)
         if records:
-            among = f" of {counted(studies, 'study', 'studies')}" if studies else ""
-            return text, term, records, studies, f"In {counted(records, 'record')}{among}"
+            return text, term, records, studies, _usage(records - loose, studies, loose)
         return text, term, 0, 0, "Allowed, and not used yet" if term or number >= 0 else "Not used yet"
 
     def _names(self, values: range) -> Iterator[tuple[int, str, bool]]:
@@ -172,3 +172,10 @@ class Choices:
             yield value, self.index.keys[value], False
             if (term := self.index.terms[value]) and (number := self.terms.number(term)) is not None:
                 yield from ((value, each.key, True) for each in self.terms.entry(number).names)
+
+
+def _usage(records: int, studies: int, loose: int) -> str:
+    if not studies:
+        return f"In {counted(loose, 'record')}"
+    others = f"{counted(loose, 'record')} without a study and " if loose else ""
+    return f"In {others}{counted(records, 'record')} of {counted(studies, 'study', 'studies')}"

@@ -24,11 +24,8 @@ from kgrec.terms.source import NameKind
 
 _UNWORDED, _UNNAMED = (0.0,) * 8, (0.0,) * 12
 _OWN = 53  # The columns that are worked out for one candidate at a time.
-_FLUKE, _UNCOMMON, _RARE = (
-    2.5,
-    1.5,
-    2.5,
-)  # Studies that have a clue, and two bounds on its idf. Chosen, not tuned.
+# Studies that have a clue, and two bounds on its idf. Chosen, not tuned.
+_FLUKE, _UNCOMMON, _RARE = 2.5, 1.5, 2.5
 
 
 class Question(NamedTuple):
@@ -57,7 +54,7 @@ class Evidence:
     """`also` are candidates to weigh whether or not they make the shortlist."""
 
     def __init__(self, choices: Choices, question: Question, also: Sequence[Candidate] = ()) -> None:
-        self.choices, self.typed = choices, typed_words(question.typed)
+        self.choices, self.typed = choices, typed_words(question.typed, choices.offers)
         self.context = context = Context(choices.reader, question.context)
         self.near = near = Neighbours(choices, context)
         self.home = Home(choices, near, question.study)

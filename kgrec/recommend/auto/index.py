@@ -17,8 +17,9 @@ from kgrec.recommend.auto.clues import Reader, name, term_of
 from kgrec.recommend.auto.postings import Postings
 from kgrec.records.table import Value
 
-# Every record is counted. A load reads clues from this many of a group's, and from about this many cells in all.
-_DESCRIBED_IN_GROUP, _DESCRIBED_CELLS = 40, 400_000
+# Every record is counted. A load reads clues from this many of a group's, or from its part of this many
+# records if that is more, and from about this many cells in all.
+_DESCRIBED_IN_GROUP, _DESCRIBED_RECORDS, _DESCRIBED_CELLS = 40, 5_000, 400_000
 # Of a field such as a title, whose values hardly ever repeat, a sample tells as much as all.
 _FREE_TEXT_KEPT = 4_000
 _POWER = 0.75
@@ -194,7 +195,8 @@ class FieldIndex:
         """One record of every group, then a second one, and so on within the budget."""
         order = pair(groups, cells.record_lots(rows)).argsort()
         ranks = np.arange(len(order)) - groups[order].searchsorted(groups[order])
-        chosen = rows[order[ranks.argsort(kind="stable")[: np.count_nonzero(ranks < _DESCRIBED_IN_GROUP)]]]
+        most = np.count_nonzero(ranks < max(_DESCRIBED_IN_GROUP, _DESCRIBED_RECORDS // self.group_count))
+        chosen = rows[order[ranks.argsort(kind="stable")[:most]]]
         return np.asarray(chosen[: cells.sizes(chosen).cumsum().searchsorted(_DESCRIBED_CELLS) + 1])
 
     def _count(self, groups: np.ndarray, siblings: np.ndarray, sign: int) -> None:

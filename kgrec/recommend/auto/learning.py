@@ -19,6 +19,9 @@ from kgrec.terms.index import TermIndex
 
 _QUESTIONS, _MOST_FIELDS, _MOST_ROUNDS, _FEWEST_RECORDS = 600, 16, 4, 12
 _ONE_ROUND_FROM = 20_000  # Each round indexes the field anew, which takes too long with this many records.
+# With few studies, one question from each teaches next to nothing, and each study may hold many values, which the
+# defaults have seldom met. Set on made-up tables and on small parts of the development studies.
+_FEW_STUDIES, _QUESTIONS_OF_FEW = 100, 2_400
 
 
 @dataclass
@@ -35,13 +38,17 @@ class Learned:
         with table.lock:
             cells = Cells(subtable(table, rows), Reader(terms))
         fields, random = _practised_fields(cells), Random(0)
-        share = _QUESTIONS // max(len(fields), 1)
+        studies = len(np.unique(cells.studies(np.arange(len(rows)))))
+        few = studies < _FEW_STUDIES
+        share = (_QUESTIONS_OF_FEW if few else _QUESTIONS) // max(len(fields), 1)
         practised: list[Exercise] = []
         indexes = {}
         for field, size in fields.items():
             wanted = len(practised) + share
-            for _ in range(_MOST_ROUNDS if size < _ONE_ROUND_FROM else 1):
-                exercises, index = practise(cells, field, wanted - len(practised), random)
+            rounds = _MOST_ROUNDS if size < _ONE_ROUND_FROM else 1
+            each = max(share * _MOST_ROUNDS // (rounds * studies), 1) if few else 1
+            for _ in range(rounds):
+                exercises, index = practise(cells, field, wanted - len(practised), random, each)
                 indexes[field.name] = Packed(index)
                 practised += exercises
                 if not exercises or wanted - len(practised) <= share / 2:

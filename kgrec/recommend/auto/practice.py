@@ -17,6 +17,7 @@ _HIDDEN_STUDIES, _FEW_STUDIES = 0.25, 4
 # The shares of the questions that come from a new study, and from a study with only a few records so far.
 # The rest come from studies that are well known, and some of those don't say which study they are from.
 _NEW, _STARTED, _ANONYMOUS = 0.6, 0.22, 0.35
+_RECORDS_FOR_EACH = 15  # More questions from a small study would only repeat each other.
 _TYPED, _UNFINISHED = 0.3, 0.3
 
 
@@ -33,10 +34,15 @@ class _Hidden(NamedTuple):
     tells_study: bool
 
 
-def practise(cells: Cells, field: Field, count: int, random: Random) -> tuple[list[Exercise], FieldIndex]:
-    """Up to `count` questions from one split of the records, and the field's index once they are all in it."""
+def practise(
+    cells: Cells, field: Field, count: int, random: Random, each: int = 1
+) -> tuple[list[Exercise], FieldIndex]:
+    """Up to `count` questions from one split of the records, and the field's index once they are all in it.
+
+    A hidden study gives up to `each` of them.
+    """
     rows = cells.rows_with(field.name)
-    hidden, asked = _split(cells, rows, count, random)
+    hidden, asked = _split(cells, rows, count, each, random)
     choices = Choices.of(field, cells, np.setdiff1d(rows, hidden, assume_unique=True))
     exercises = list(_exercises(cells, choices, asked, random))
     choices.index.add(cells, np.array(hidden, np.int64), sample=True)
@@ -61,7 +67,9 @@ def _exercises(cells: Cells, choices: Choices, asked: list[_Hidden], random: Ran
         )
 
 
-def _split(cells: Cells, rows: np.ndarray, count: int, random: Random) -> tuple[list[int], list[_Hidden]]:
+def _split(
+    cells: Cells, rows: np.ndarray, count: int, each: int, random: Random
+) -> tuple[list[int], list[_Hidden]]:
     """The rows to hide, and those of them to ask about."""
     rows = rows[cells.record_lots(rows).argsort()]
     studies = cells.studies(rows)
@@ -71,6 +79,7 @@ def _split(cells: Cells, rows: np.ndarray, count: int, random: Random) -> tuple[
     most = min(round(count * (_NEW + _STARTED)), max(int(size * _HIDDEN_STUDIES), size > 1))
     order = studies.argsort(kind="stable")
     ordered = studies[order]
+    each = min(each, round(count * (_NEW + _STARTED)) // max(most, 1))
     hidden: set[int] = set()
     touched: set[int] = set()
     asked: list[_Hidden] = []
@@ -82,7 +91,10 @@ def _split(cells: Cells, rows: np.ndarray, count: int, random: Random) -> tuple[
         started = random.random() < _STARTED / (_NEW + _STARTED)
         later = members[min(random.randint(1, 5), len(members) - 1) * started :]
         hidden.update(later)
-        asked.append(_Hidden(random.choice(later), True))
+        asked += [
+            _Hidden(row, True)
+            for row in random.sample(later, min(each, len(later) // _RECORDS_FOR_EACH) or 1)
+        ]
     wanted = min(count, len(rows) // 4) if size < _FEW_STUDIES else round(len(asked) / (_NEW + _STARTED))
     for place in random.sample(range(len(rows)), min(len(rows), 8 * wanted)):
         row, study = int(rows[place]), int(studies[place])
