@@ -67,6 +67,12 @@ def test_records_without_studies_get_the_random_split_and_a_note(graph, table_on
         run(graph, "t", Plan(("tisue",)))
 
 
+def test_splits_that_give_no_question_are_an_error(graph, load):
+    load(["study", "site", "soil"], [(study, site, "clay") for study in "ab" for site in "xy"])
+    with pytest.raises(KgrecError, match="a study of more than 3"):
+        run(graph, "t", Plan(settings=(Setting.SAVED,)))
+
+
 def test_the_chart_shows_each_method_and_figure(report, tmp_path):
     chart.draw(report, path := tmp_path / "chart.svg")
     for text in (*Strategy, f"{report.result(Setting.STUDY).mrr:.2f}"):

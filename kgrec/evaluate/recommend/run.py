@@ -57,6 +57,11 @@ def evaluate(stored: Table, linker: Linker, plan: Plan) -> Report:
             advance(1)
         for _ in run.by_study(by_study) if by_study else ():
             advance(1)
+    if not run.outcomes:
+        raise InvalidInput(
+            "These splits give no question. Only AUTO is asked with the study given, "
+            f"and the splits with saved records need a study of more than {_SAVED}."
+        )
     table = run.material.table
     return Report.of(table.template.name, table.size, len(run.members), run.outcomes, run.swaps, notes)
 
