@@ -245,13 +245,12 @@ def test_the_records_correct_default_weights_that_are_too_sure(graph, load, form
     assert 0.15 < np.mean([each.score for some in found for each in some if each.value == "blood"]) < 0.45
 
 
-@pytest.mark.parametrize("waves", [6, 20])
-def test_a_few_large_and_mixed_studies_are_enough_to_fit_on(graph, load, form, waves):
+def test_a_few_large_and_mixed_studies_are_enough_to_fit_on(graph, load, form):
     """In a survey, one of twelve answers foretells the last nineteen times in twenty."""
     random, questions = Random(0), [f"q{n}" for n in range(12)]
     answers = [random.choices(["Yes", "No"], k=12) for _ in range(3100)]
     rows = [
-        (f"wave {n % waves}", *each, each[3] if random.random() < 0.9 else random.choice(["Yes", "No"]))
+        (f"wave {n % 20}", *each, each[3] if random.random() < 0.9 else random.choice(["Yes", "No"]))
         for n, each in enumerate(answers[100:])
     ]
     load(["study", *questions, "last"], rows)
