@@ -41,14 +41,14 @@ def test_a_record_is_filled_from_ranked_suggestions_and_saved_by_keyboard(page, 
     for key in ("ArrowDown", "Enter", "Tab"):
         page.keyboard.press(key)
     expect(best(page)).to_contain_text("hepatocellular carcinomadoid")
-    expect(page.locator("[field=cell_type]")).to_contain_text("Likely: hepatocyte")
     page.keyboard.press("Escape")
     expect(field(page, "disease")).to_have_attribute("aria-expanded", "false")
 
     field(page, "tissue").fill("bronchus")
     page.keyboard.press("Tab")
-    expect(best(page)).to_contain_text("asthma")
-    best(page).click()
+    asthma = page.get_by_role("option", name="asthma")
+    expect(asthma).to_contain_text('seen with tissue "bronchus"')
+    asthma.click()
     save(page)
     expect(page.get_by_text("Saved as typed.")).to_be_visible()
     record = stored(site, "samples", "typed")
@@ -58,6 +58,13 @@ def test_a_record_is_filled_from_ranked_suggestions_and_saved_by_keyboard(page, 
         ("bronchus", {"id": "UBERON:0002185"}),
         ("asthma", {"id": "DOID:2841"}),
     ]
+
+
+def test_an_empty_field_shows_the_value_that_the_others_make_likely(page):
+    page.goto("/")
+    field(page, "disease").fill("hepatocellular carcinoma")
+    page.keyboard.press("Enter")
+    expect(page.locator("[field=tissue]")).to_contain_text("Likely: liver")
 
 
 def test_an_unlikely_value_gets_a_warning_and_a_replacement_even_once_stored(page):
