@@ -9,8 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import re2
-
 from kgrec.formats.records import jsonl
 from kgrec.formats.records.cedar import is_instance, is_schema
 from kgrec.formats.records.file import tidy
@@ -18,6 +16,7 @@ from kgrec.formats.records.options import ReadOptions
 from kgrec.formats.records.source import Source
 from kgrec.model.limits import MAX_FIELDS
 from kgrec.model.records import Binding, Constraints, Field, Option, Template
+from kgrec.text.patterns import is_pattern
 
 Node = dict[str, Any]
 _DATATYPES = {"numeric": "decimal", "link": "anyURI", "date": "date", "boolean": "boolean"}
@@ -142,13 +141,10 @@ def _number(text: str | None) -> float | None:
 
 
 def _pattern(pattern: str | None, unenforced: list[str]) -> str | None:
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern, options).pattern if pattern else None
-    except re2.error:
+    if pattern and not is_pattern(pattern):
         unenforced.append(f"the regular expression {pattern!r}, which is not in RE2's syntax")
         return None
+    return pattern or None
 
 
 def _binding(rules: Node, unenforced: list[str]) -> Binding:

@@ -1,5 +1,6 @@
 """Whether a field's values keep to its constraints."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -8,7 +9,8 @@ from datetime import date, datetime, time
 import re2
 
 from kgrec.model.errors import InvalidInput
-from kgrec.model.records import Field, FieldValue
+from kgrec.model.records import Field, FieldValue, Template
+from kgrec.text.patterns import is_pattern
 from kgrec.text.placeholders import filled_key
 
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -37,6 +39,26 @@ _TYPES: dict[str, tuple[str, Callable[[str], object]]] = {
     "time": ("a time such as 14:30", _iso(time.fromisoformat, r"\d\d(:|$)")),
     "anyURI": ("an address such as https://example.org", re.compile(r"[A-Za-z][\w+.-]*:\S+").fullmatch),
 }
+
+
+def check_limits(field: Field) -> None:
+    """A slip here would otherwise show only as a refusal of every record."""
+    limits = field.constraints
+    for low, high in ((limits.minimum, limits.maximum), (limits.min_length, limits.max_length)):
+        if not (-math.inf if low is None else low) <= (math.inf if high is None else high):
+            raise InvalidInput(f"No value of {field.name!r} could lie between its limits, {low} and {high}.")
+    if limits.pattern and not is_pattern(limits.pattern):
+        raise InvalidInput(f"The pattern of {field.name!r} is not in RE2's syntax.")
+
+
+def unchecked(template: Template) -> list[str]:
+    """A warning for each datatype that is not known."""
+    known = ["string", *_TYPES]
+    return [
+        f"Values of {field.name!r} will not be checked as {datatype!r}. The known types are {', '.join(known)}."
+        for field in template.fields
+        if (datatype := field.constraints.datatype) and datatype not in known
+    ]
 
 
 def check(field: Field, values: Sequence[FieldValue]) -> None:

@@ -1,6 +1,5 @@
 """Defining templates, binding their fields, and keeping stored links in step with both."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -8,13 +7,13 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
-import re2
 
 from kgrec.model import ntriples as nt
 from kgrec.model.errors import Conflict, InvalidInput, NotFound
 from kgrec.model.identifiers import check_name
 from kgrec.model.limits import MAX_FIELDS, MAX_SHORT_TEXT, at_most
 from kgrec.model.records import Binding, Field, Option, Template
+from kgrec.records import constraints
 from kgrec.records.bindings import allowed, is_unlisted, offers_terms
 from kgrec.records.links import Linker
 from kgrec.records.rdf import RecordTriples
@@ -26,7 +25,6 @@ from kgrec.terms.index import TermIndex
 from kgrec.terms.ontologies import Consequences
 
 _RECORDS_NAMED = 20
-_DATATYPES = "string boolean decimal double float integer int long short byte date dateTime time anyURI"
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,9 @@ class Templates:
                 )
             table = self._tables.get(template.name)
             warnings = (
-                unloaded(template, linker.terms) + _unlisted(table, linker.terms) + _unchecked(template)
+                unloaded(template, linker.terms)
+                + _unlisted(table, linker.terms)
+                + constraints.unchecked(template)
             )
             return TemplateChange(self._journal.revision, template, linked(table), warnings)
 
@@ -137,7 +137,7 @@ def checked(template: Template, terms: TermIndex) -> Template:
             raise InvalidInput(f"Each field needs a name of its own, and {written} is not one.")
 
     def stored(field: Field) -> Field:
-        _check_constraints(field)
+        constraints.check_limits(field)
         binding = Binding(
             tuple(
                 sorted(
@@ -156,21 +156,6 @@ def checked(template: Template, terms: TermIndex) -> Template:
         )
 
     return replace(template, fields=tuple(map(stored, template.fields)))
-
-
-def _check_constraints(field: Field) -> None:
-    """A slip here would otherwise show only as a refusal of every record."""
-    limits = field.constraints
-    for low, high in ((limits.minimum, limits.maximum), (limits.min_length, limits.max_length)):
-        if not (-math.inf if low is None else low) <= (math.inf if high is None else high):
-            raise InvalidInput(f"No value of {field.name!r} could lie between its limits, {low} and {high}.")
-    if limits.pattern:
-        options = re2.Options()
-        options.log_errors = False
-        try:
-            re2.compile(limits.pattern, options)
-        except re2.error:
-            raise InvalidInput(f"The pattern of {field.name!r} is not in RE2's syntax.") from None
 
 
 def with_settings(template: Template, setting: str, by_field: Mapping[str, object]) -> Template:
@@ -229,15 +214,6 @@ def _unlisted(table: Table, terms: TermIndex) -> list[str]:
         f"Stored values of {name!r} that are not on its list: {texts.total():,}, "
         f"such as {texts.most_common(1)[0][0]!r}. They stay in their records, and are not suggested."
         for name, texts in found.items()
-    ]
-
-
-def _unchecked(template: Template) -> list[str]:
-    known = _DATATYPES.split()
-    return [
-        f"Values of {field.name!r} will not be checked as {datatype!r}. The known types are {', '.join(known)}."
-        for field in template.fields
-        if (datatype := field.constraints.datatype) and datatype not in known
     ]
 
 

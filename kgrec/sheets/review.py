@@ -50,11 +50,8 @@ def review_file(
         raise InvalidInput("The score from which to fill cells in must be above 0, and at most 1.")
     with ExitStack() as stack:
         with progress.task(f"Reading {file.name}"):
-            sheet, book = (
-                open_sheet(Source(file, as_before(file, options, definition), stack), template),
-                None,
-            )
-            fields = _fields(sheet, definition, columns or {})
+            sheet = open_sheet(Source(file, as_before(file, options, definition), stack), template)
+            fields, book = _fields(sheet, definition, columns or {}), None
             if format == "xlsx":
                 from kgrec.formats.marked.workbook import MarkedWorkbook  # openpyxl is slow to import.
 
