@@ -25,9 +25,8 @@ _PRIOR_TERMS = 200  # Keeps word weights sensible in a vocabulary of a few terms
 _UNKNOWN_WEIGHT, _NUMBER_WEIGHT = 0.7, 0.3
 _THINGS = ("organ", "tissue", "cell", "part of the body", "anatomical structure", "part of a plant")
 _FINDINGS = ("disease", "symptom", "trait", "measurement", "ability", "abnormality", "behavior")
-_THINGHOOD = (
-    0.04  # By how much a specimen is nearer to the first, in cosine. Chosen on a few dozen everyday words.
-)
+# By how much a specimen is nearer to the first, in cosine. Chosen on a few dozen everyday words.
+_THINGHOOD = 0.04
 
 
 class TermVectors:

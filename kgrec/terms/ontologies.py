@@ -84,9 +84,8 @@ class Ontologies:
                 replaced = self._named(name) if changed and name in self._editions() else None
                 warnings = converted.warnings
                 if changed:
-                    warnings += self._store(source, triples, name, edition, converted.prefixes) + self._twins(
-                        name
-                    )
+                    warnings += self._store(source, triples, name, edition, converted.prefixes)
+                    warnings += self._twins(name)
                 return OntologyLoad(self._named(name), self._journal.revision, changed, replaced, warnings)
 
     def remove(self, name: str) -> int:

@@ -79,10 +79,8 @@ class Contestants:
         items = [(each.field, each.pool or "") for each in form.values if each.field not in self._free_text]
         question = strategy, field.name, () if strategy is Strategy.MAJORITY else tuple(items), typed
         if question not in self._counted:
-            words, ranked = (
-                self._pools.words(field, typed),
-                self._ranked(strategy, field.name, list(question[2])),
-            )
+            words = self._pools.words(field, typed)
+            ranked = self._ranked(strategy, field.name, list(question[2]))
             fitting = (pool for pool in ranked if self._pools.fits(self._terms, field, pool, words))
             self._counted[question] = [Answer(pool, pool, 0) for pool in islice(fitting, RANKS)]
         return self._counted[question]

@@ -223,12 +223,13 @@ class Reader:
         share = 1 / (2 + len(words) + len(inherited))
         clues = dict.fromkeys(words, Clue(value, ReasonKind.SEEN_WITH_WORDS, 1, share))
         clues[filled], clues[exact] = Clue(value, None, 1, share), Clue(value, ReasonKind.SEEN_WITH, 1, share)
-        phrases = _phrases(self.label(value).strip(), self.key(value), value, False)
+        normalised = self.key(value)
+        phrases = _phrases(self.label(value).strip(), normalised, value, False)
         above: dict[str, Phrase] = {}
         for label in reversed(self._ancestor_labels(term)) if term else ():
             above |= _phrases(label, _key(label), value, True)
         relatives = dict.fromkeys(inherited, Clue(value, ReasonKind.SEEN_WITH_RELATIVES, _INHERITED, share))
-        return Reading(filled, exact, clues, phrases, relatives, above, _starts(self.key(value).split()))
+        return Reading(filled, exact, clues, phrases, relatives, above, _starts(normalised.split()))
 
     def _ancestors(self, iri: str) -> list[int]:
         number = self.terms.number(iri)

@@ -12,7 +12,7 @@ from kgrec.recommend.auto.evidence import Evidence
 from kgrec.recommend.auto.explain import described, explained
 from kgrec.text.placeholders import filled_key
 
-LIKELY = 0.5
+LIKELY = 0.5  # More likely than not.
 _LEAST_FOR_A_PHRASE = 0.02  # Below this, words copied from the form are clutter.
 
 
