@@ -165,6 +165,26 @@ def test_a_late_answer_does_not_replace_a_newer_one(page):
     expect(best(page)).to_contain_text("kidney")
 
 
+def test_the_highlighted_option_stays_when_a_newer_answer_comes(page):
+    page.goto("/")
+    tissue, held = field(page, "tissue"), []
+    tissue.fill("kidn")
+    expect(best(page)).to_contain_text("kidney")
+    older = best(page).element_handle()
+    page.route(
+        "**/graphql",
+        lambda route: held.append(route) if '"kidne"' in route.request.post_data else route.continue_(),
+    )
+    tissue.press("e")
+    tissue.press("ArrowDown")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    older.wait_for_element_state("hidden")
+    tissue.press("Enter")
+    expect(tissue).to_have_value("kidney")
+
+
 def test_the_manual_s_page_works_on_another_site(page, site, other_site):
     origin, folder = other_site
     manual = (Path(__file__).parents[2] / "docs" / "pages.md").read_text("utf-8")

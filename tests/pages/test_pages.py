@@ -121,6 +121,7 @@ def test_the_token_is_asked_for_and_kept(page, site):
     page.goto("/terms")
     page.get_by_role("button", name="Forget token").click()
     token = page.get_by_label("Token", exact=True)
+    expect(token).to_be_focused()  # `press` would not wait for the dialog to open.
     token.press("Escape")
     expect(page.locator("main").get_by_role("alert")).to_contain_text("token")
     page.get_by_role("button", name="Try again").click()

@@ -178,13 +178,15 @@ export class KgrecField extends HTMLElement {
     }
   }
 
+  /** An option that was highlighted while the answer was on its way stays so. */
   #show(options, message) {
+    const active = this.#options[this.#active];
     this.#options = options;
     fill(
       this.#list,
       options.map((option, at) => this.#option(option, at)),
     );
-    this.#activate(-1);
+    this.#activate(options.findIndex(({ value, term }) => value === active?.value && term?.id === active.term?.id));
     this.#message.textContent = message;
     this.#list.hidden = !options.length;
     this.#input.ariaExpanded = options.length > 0;
