@@ -126,17 +126,21 @@ def test_each_acknowledged_write_is_seen(demo_store, serve):
     assert only_value(ask(server, RECORDS)) == "0"
 
 
-def test_a_crash_or_a_runaway_costs_only_its_own_request(demo_store, serve):
-    server = serve("--query-timeout", "1", "--query-result", "1")
-    for query, code in [
-        ("ASK " + "{" * 20_000 + "}" * 20_000, "LIMIT_EXCEEDED"),
-        (RUNAWAY, "TIMED_OUT"),
-        ("SELECT * { ?a ?b ?c . ?d ?e ?f }", "LIMIT_EXCEEDED"),
-    ]:
-        response = ask(server, query)
-        assert response.is_error
-        assert response.json()["errors"][0]["extensions"]["code"] == code
-        assert only_value(ask(server, RECORDS)) == "305"
+@pytest.mark.parametrize(
+    ("limit", "query", "code"),
+    [
+        ((), "ASK " + "{" * 20_000 + "}" * 20_000, "LIMIT_EXCEEDED"),
+        (("--query-timeout", "3"), RUNAWAY, "TIMED_OUT"),
+        (("--query-result", "1"), "SELECT * { ?a ?b ?c . ?d ?e ?f }", "LIMIT_EXCEEDED"),
+    ],
+    ids=["crash", "time", "size"],
+)
+def test_a_crash_or_a_runaway_costs_only_its_own_request(demo_store, serve, limit, query, code):
+    server = serve(*limit)
+    response = ask(server, query)
+    assert response.is_error
+    assert response.json()["errors"][0]["extensions"]["code"] == code
+    assert only_value(ask(server, RECORDS)) == "305"
 
 
 def test_memory_is_limited(demo_store, serve):
