@@ -153,10 +153,29 @@ def test_equal_rows_without_ids_stay_apart_within_a_load_and_are_reported_after(
     assert "--study or --id-column keeps them apart" in again.warnings[0]
 
 
-def test_json_too_takes_the_id_that_the_template_remembers(graph, write):
-    graph.load_records(write("a.jsonl", '{"id": "a", "tissue": "liver"}'), "t", BY_ID)
-    graph.load_records(write("b.jsonl", '{"tissue": "lung", "id": "a"}'), "t")
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"tissue": "%s", "code": "a", "batch": "B"}'),
+        (
+            "a.soft",
+            "^SAMPLE = GSM1\n!Sample_code = a\n!Sample_batch = B\n!Sample_characteristics_ch1 = tissue: %s\n",
+        ),
+        (
+            "a.xml",
+            '<BioSampleSet><BioSample accession="SAMN1"><Attributes><Attribute attribute_name="code">a</Attribute>'
+            '<Attribute attribute_name="batch">B</Attribute><Attribute attribute_name="tissue">%s</Attribute>'
+            "</Attributes></BioSample></BioSampleSet>",
+        ),
+    ],
+)
+def test_a_format_without_a_header_takes_the_columns_that_the_template_remembers(graph, write, name, content):
+    graph.load_records(
+        write(name, content % "liver"), "t", ReadOptions(id_column="code", study_column="batch")
+    )
+    graph.load_records(write(name, content % "lung"), "t")
     assert contents(graph) == {"a": {"tissue": "lung"}}
+    assert [record.study for record in graph.records.page("t").records] == ["B"]
 
 
 @pytest.mark.parametrize(

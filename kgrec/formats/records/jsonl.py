@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
 from typing import Any
 
 from kgrec.formats.records import cedar
@@ -54,8 +53,7 @@ def read(source: Source) -> RecordFile:
                 yield keys.row(None, None, _values("", record), line)
         keys.check_seen()
 
-    first = list(islice(rest := rows(), 1))  # Its keys stand for a header.
-    return RecordFile(names.fields, chain(first, rest), source.warnings)
+    return RecordFile(names.fields, rows(), source.warnings)
 
 
 def _values(path: str, node: Any) -> Iterator[FieldValue]:
