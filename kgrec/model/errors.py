@@ -32,11 +32,11 @@ class NotFound(KgrecError):
         >>> str(NotFound.among("field", "tisue", ["disease", "tissue"]))
         "There is no field 'tisue'. Did you mean 'tissue'?"
         """
-        names = {other.casefold(): other for other in known}
-        if nearest := get_close_matches(name[:200].casefold(), names, n=1):
-            hint = f"Did you mean {names[nearest[0]]!r}?"
+        names = {other: other.casefold() for other in known}
+        if nearest := get_close_matches(name[:200].casefold(), names.values(), n=1):
+            hint = f"Did you mean {' or '.join(repr(other) for other in names if names[other] in nearest)}?"
         elif names:
-            hint = f"Choose from: {', '.join(list(names.values())[:20])}{', …' * (len(names) > 20)}."
+            hint = f"Choose from: {', '.join(list(names)[:20])}{', …' * (len(names) > 20)}."
         else:
             hint = "There are none yet."
         return cls(f"There is no {kind} {name[:200]!r}. {hint}")

@@ -4,7 +4,7 @@ from kgrec.model.records import Field
 from kgrec.model.terms import Term
 from kgrec.recommend.showing import commonest, shown
 from kgrec.recommend.typed import fit, typed_words
-from kgrec.records.bindings import allowed
+from kgrec.records.bindings import allowed, pool_key
 from kgrec.records.table import Table, Value
 from kgrec.terms.index import TermIndex
 from kgrec.text.normalise import key
@@ -37,7 +37,7 @@ class Pools:
             return True
         values = [value for value, _ in self._values(field, pool)]
         if not any(value.term for value in values):
-            return fit(typed, pool) > 0
+            return fit(typed, pool_key(pool)) > 0
         number = terms.number(pool)
         names = [] if number is None else [name.key for name in terms.entry(number).names]
         return any(fit(typed, name) for name in (*names, *(key(value.text) for value in values)))

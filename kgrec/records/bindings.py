@@ -1,6 +1,6 @@
 """What a field's binding allows, given the ontologies that are loaded."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +20,24 @@ def option_key(text: str) -> str:
     return key(text) or text.strip()
 
 
+def option_pools(binding: Binding) -> dict[str, str]:
+    """What each option counts as. Where only spelling tells options apart, it is that spelling in quotes.
+
+    >>> option_pools(Binding(options=(Option("mm"), Option("mM"), Option("Kg"))))
+    {'mm': '"mm"', 'mM': '"mM"', 'Kg': 'kg'}
+    """
+    keys = {text: option_key(text) for text, _ in binding.options}
+    meanings = defaultdict(set)
+    for text, term in binding.options:
+        meanings[keys[text]].add(term or text)
+    return {text: f'"{text}"' if len(meanings[name]) > 1 else name for text, name in keys.items()}
+
+
+def pool_key(pool: str) -> str:
+    """The normalised words of a text that counts as this."""
+    return key(pool) if pool.startswith('"') else pool
+
+
 def offers_terms(binding: Binding) -> bool:
     return bool(binding.ontologies or binding.under or any(option.term for option in binding.options))
 
@@ -34,12 +52,14 @@ class Allowed:
             name for name in (*binding.ontologies, *binding.under) if name not in (*ontologies, *under)
         ]
         self._as_spelt = {text: Option(text, term and terms.current(term)) for text, term in binding.options}
-        self.options = {option_key(text): option for text, option in self._as_spelt.items()}
-        initials = Counter(name[:1] for name in self.options) if len(self.options) <= _SHORT_LIST else {}
+        self.pools = option_pools(binding)
+        self.options = {self.pools[text]: option for text, option in self._as_spelt.items()}
+        is_short = len(self.options) <= _SHORT_LIST
+        initials = Counter(pool_key(name)[:1] for name in self.options if is_short)
         self._by_initial = {
             name[0]: option
             for name, option in self.options.items()
-            if name[:1].isalpha() and initials.get(name[0]) == 1
+            if name[:1].isalpha() and initials[name[0]] == 1
         }
         self.option_terms = {terms.current(term) for _, term in binding.options if term}
         self.is_closed = bool(binding.options) and not (binding.ontologies or binding.under)
@@ -52,7 +72,7 @@ class Allowed:
 
     def option(self, text: str) -> Option | None:
         """The option that a text spells or, in a short list, alone starts with: `F` for `female`."""
-        if option := self._as_spelt.get(text.strip()):  # A list may have both `mm` and `mM`.
+        if option := self._as_spelt.get(text.strip()):
             return option
         name = option_key(text)
         return self.options.get(name) or (self._by_initial.get(name) if self.is_closed else None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kgrec.model.curation import Predicate, Ruling
 from kgrec.model.records import Field
 from kgrec.model.vocabulary import KGREC
-from kgrec.records.bindings import allowed, option_key, permits
+from kgrec.records.bindings import allowed, permits
 from kgrec.records.decisions import Decisions
 from kgrec.records.table import MERGER, Value
 from kgrec.terms.index import TermIndex
@@ -63,8 +63,9 @@ class Linker:
         if given and permits(self.terms, field.binding, term := self.terms.current(given)):
             link = Link(term, RECORD_AUTHOR)
         elif field.binding:
-            if option := allowed(self.terms, field.binding).option(text):
-                pool = option_key(option.value)
+            within = allowed(self.terms, field.binding)
+            if option := within.option(text):
+                pool = within.pools[option.value]
             link = self._link(template, field, text, option.term if option else None, bool(pool))
         if link is None:
             return Value(field.name, text, given, pool)

@@ -12,7 +12,7 @@ from kgrec.model.errors import InvalidInput, LimitExceeded, NotFound
 from kgrec.model.recommendations import FieldReview
 from kgrec.model.records import Field, FieldValue
 from kgrec.records import constraints
-from kgrec.records.bindings import offers_terms, option_key
+from kgrec.records.bindings import offers_terms, option_key, option_pools
 from kgrec.records.links import CURATOR
 from kgrec.records.loading import split_values
 from kgrec.records.table import Value
@@ -145,7 +145,7 @@ def _fault(field: Field, values: list[FieldValue]) -> str | None:
 
 
 def _all_listed(field: Field, values: list[Value]) -> bool:
-    listed = {option_key(option.value) for option in field.binding.options}
+    listed = set(option_pools(field.binding).values())
     return all(value.pool in listed for value in values)
 
 

@@ -196,3 +196,19 @@ def test_a_typed_hyphen_is_a_minus_sign_where_it_completes_a_value(graph, load, 
         assert [each.value for each in graph.recommend("t", "group", typed=typed, strategy=strategy)] == [
             right
         ]
+
+
+@pytest.mark.parametrize("strategy", [Strategy.AUTO, Strategy.FREQUENCY, Strategy.RULES])
+def test_options_that_differ_only_in_case_are_different_values(graph, write, strategy):
+    rows = "length,mm\n" * 20 + "concentration,mM\n" * 20
+    bind = {"unit": Binding(options=(Option("mm"), Option("mM"), Option("kg")))}
+    graph.load_records(write("units.csv", f"quantity,unit\n{rows}"), "t", bind=bind)
+
+    def best(field, context, **more):
+        return graph.recommend("t", field, [FieldValue(*context)], strategy=strategy, **more)[0].value
+
+    for quantity, unit in [("length", "mm"), ("concentration", "mM")]:
+        assert (
+            best("unit", ("quantity", quantity)) == best("unit", ("quantity", quantity), typed="mm") == unit
+        )
+        assert best("quantity", ("unit", unit)) == quantity

@@ -159,6 +159,8 @@ def test_options_that_differ_only_in_case_keep_their_own_terms(graph):
     graph.templates.save(Template("t", (Field("unit", Binding(options=options)),)))
     for text, term in options:
         assert save(graph, template="t", unit=text).values[0].term == graph.terms.iri(term)
+    with pytest.raises(InvalidInput, match="'mm' or 'mM'"):
+        save(graph, template="t", unit="MM")
 
 
 @pytest.mark.parametrize(

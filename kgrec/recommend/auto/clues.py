@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from kgrec.model.recommendations import ReasonKind
 from kgrec.model.terms import IS_A_OR_PART_OF
+from kgrec.records.bindings import pool_key
 from kgrec.records.table import Value
 from kgrec.terms.index import TermIndex
 from kgrec.text.normalise import key
@@ -201,9 +202,9 @@ class Reader:
         return (term and self._label(term)) or value.text
 
     def key(self, value: Value) -> str:
-        return (
-            _key(self.label(value)[:_LONGEST_READ]) if term_of(value) else (value.pool or "")[:_LONGEST_READ]
-        )
+        if term_of(value):
+            return _key(self.label(value)[:_LONGEST_READ])
+        return pool_key(value.pool or "")[:_LONGEST_READ]
 
     def clues(self, value: Value) -> tuple[int, ...]:
         """That the field is filled (first), that it has this value, the value's words, and what it inherits."""
