@@ -20,10 +20,10 @@ def option_key(text: str) -> str:
     return key(text) or text.strip()
 
 
-def option_pools(binding: Binding) -> dict[str, str]:
+def _option_pools(binding: Binding) -> dict[str, str]:
     """What each option counts as. Where only spelling tells options apart, it is that spelling in quotes.
 
-    >>> option_pools(Binding(options=(Option("mm"), Option("mM"), Option("Kg"))))
+    >>> _option_pools(Binding(options=(Option("mm"), Option("mM"), Option("Kg"))))
     {'mm': '"mm"', 'mM': '"mM"', 'Kg': 'kg'}
     """
     keys = {text: option_key(text) for text, _ in binding.options}
@@ -52,7 +52,7 @@ class Allowed:
             name for name in (*binding.ontologies, *binding.under) if name not in (*ontologies, *under)
         ]
         self._as_spelt = {text: Option(text, term and terms.current(term)) for text, term in binding.options}
-        self.pools = option_pools(binding)
+        self.pools = _option_pools(binding)
         self.options = {self.pools[text]: option for text, option in self._as_spelt.items()}
         is_short = len(self.options) <= _SHORT_LIST
         initials = Counter(pool_key(name)[:1] for name in self.options if is_short)

@@ -12,7 +12,7 @@ from kgrec.model.errors import InvalidInput, LimitExceeded, NotFound
 from kgrec.model.recommendations import FieldReview
 from kgrec.model.records import Field, FieldValue
 from kgrec.records import constraints
-from kgrec.records.bindings import offers_terms, option_key, option_pools
+from kgrec.records.bindings import allowed, offers_terms, option_key
 from kgrec.records.links import CURATOR
 from kgrec.records.loading import split_values
 from kgrec.records.table import Value
@@ -90,15 +90,16 @@ class _Reviewer:
         distinct = {p.value.strip().casefold() or p.term: p for c in filled.values() for p in self._parts(c)}
         invalid = _fault(field, list(distinct.values()))
         named = [at for at, cell in filled.items() if self._holds(cell, review.value or "")] or list(filled)
-        found = {}
+        listed, found = allowed(self._linker.terms, field.binding).options, {}
         for at, cell in filled.items():
             values = self._linked(cell)
             waiting = [each for each in values if each.pool and not each.term and each.linked_by != CURATOR]
+            is_unlisted = any(each.pool not in listed for each in waiting)
             found[at] = Finding(
                 term_cells(self._linker.terms, values),
-                bool(waiting) and offers_terms(field.binding) and not _all_listed(field, waiting),
+                is_unlisted and offers_terms(field.binding),
                 self._candidates(cell) if offers_terms(field.binding) and len(values) == 1 else (),
-                invalid or _unlisted(field, waiting),
+                invalid or (_only_listed(field) if is_unlisted else None),
                 review.reason if review.unlikely and at in named else None,
                 suggestions if at in named and any(each.pool for each in values) else (),
             )
@@ -144,14 +145,9 @@ def _fault(field: Field, values: list[FieldValue]) -> str | None:
     return None
 
 
-def _all_listed(field: Field, values: list[Value]) -> bool:
-    listed = set(option_pools(field.binding).values())
-    return all(value.pool in listed for value in values)
-
-
-def _unlisted(field: Field, values: list[Value]) -> str | None:
+def _only_listed(field: Field) -> str | None:
     """Where a field has only a list of texts, no curator's link could mend another."""
-    if not field.binding or offers_terms(field.binding) or _all_listed(field, values):
+    if not field.binding or offers_terms(field.binding):
         return None
     listed = [option.value for option in field.binding.options]
     return f"The field {field.name!r} takes one of: {', '.join(listed[:12])}{', …' * (len(listed) > 12)}."
