@@ -153,6 +153,12 @@ def test_equal_rows_without_ids_stay_apart_within_a_load_and_are_reported_after(
     assert "--study or --id-column keeps them apart" in again.warnings[0]
 
 
+def test_json_too_takes_the_id_that_the_template_remembers(graph, write):
+    graph.load_records(write("a.jsonl", '{"id": "a", "tissue": "liver"}'), "t", BY_ID)
+    graph.load_records(write("b.jsonl", '{"tissue": "lung", "id": "a"}'), "t")
+    assert contents(graph) == {"a": {"tissue": "lung"}}
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
